@@ -1,0 +1,60 @@
+# Four builds of the core, {single, threaded} × {simd128, relaxed}. Each is linked for the web, and the simd128 ones
+# for Node too: glue that serves both would break bundlers. scripts/wasm.js picks what the package ships.
+
+file(GLOB MODENET_GLUE_SOURCES CONFIGURE_DEPENDS bindings/embind/*.cpp)
+
+# Visitors download the wasm, so all is compiled for size but the code that runs for each sample or element.
+set(CMAKE_CXX_FLAGS_RELEASE "-DNDEBUG")
+file(GLOB MODENET_KERNEL_SOURCES CONFIGURE_DEPENDS cpp/modenet/kernels/*.cpp)
+set(MODENET_WARM_SOURCES
+    core/thread_pool linalg/cholesky linalg/lq linalg/small_svd network/batch_optimizer network/loss network/online_rule
+    network/pass network/runner network/scaling tensor/splines varying/normal_equations varying/site_probe
+    varying/unknowns varying/varying_model)
+list(TRANSFORM MODENET_WARM_SOURCES REPLACE ".+" "cpp/modenet/\\0.cpp")
+set_source_files_properties(${MODENET_SOURCES} ${MODENET_GLUE_SOURCES} PROPERTIES COMPILE_OPTIONS -Oz)
+set_source_files_properties(${MODENET_WARM_SOURCES} PROPERTIES COMPILE_OPTIONS -Os)
+set_source_files_properties(${MODENET_KERNEL_SOURCES} PROPERTIES COMPILE_OPTIONS -O3)
+
+set(MODENET_LINK_OPTIONS
+    -Os -lembind --no-entry -Wno-version-check -Wno-pthreads-mem-growth
+    -sMODULARIZE -sEXPORT_ES6 -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT
+    -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=2GB -sINITIAL_MEMORY=8MB -sMEMORY_GROWTH_GEOMETRIC_STEP=0.1
+    # The default of 64 KB is small for Eigen.
+    -sSTACK_SIZE=512KB
+    -sINCOMING_MODULE_JS_API=instantiateWasm)
+
+foreach(threading single threaded)
+  foreach(simd simd128 relaxed)
+    set(build ${threading}-${simd})
+    # Eigen vectorises only through the emulated SSE that -msse4.2 turns on.
+    set(flags -msimd128 -msse4.2 -fwasm-exceptions)
+    if(threading STREQUAL threaded)
+      list(APPEND flags -pthread)
+    endif()
+    set(hosts web node)
+    if(simd STREQUAL relaxed)
+      list(APPEND flags -mrelaxed-simd)
+      set(hosts web)
+    endif()
+
+    modenet_add_core(core-${build})
+    target_compile_options(core-${build} PUBLIC ${flags})
+    target_link_options(core-${build} PUBLIC ${flags} ${MODENET_LINK_OPTIONS})
+    if(threading STREQUAL threaded)
+      target_link_options(core-${build} PUBLIC -sPTHREAD_POOL_SIZE=Module.poolSize -sDEFAULT_PTHREAD_STACK_SIZE=512KB
+                          "--pre-js=${PROJECT_SOURCE_DIR}/bindings/embind/watch-workers.js")
+    endif()
+    add_library(glue-${build} OBJECT ${MODENET_GLUE_SOURCES})
+    target_link_libraries(glue-${build} PUBLIC core-${build})
+
+    foreach(host IN LISTS hosts)
+      add_executable(${build}-${host})
+      target_link_libraries(${build}-${host} PRIVATE glue-${build})
+      # The threaded glue names itself as its workers' script, so it is linked under the name that it ships with.
+      set_target_properties(${build}-${host} PROPERTIES OUTPUT_NAME ${threading}-${host} RUNTIME_OUTPUT_DIRECTORY ${simd})
+      target_link_options(${build}-${host} PRIVATE "-sENVIRONMENT=$<IF:$<STREQUAL:${host},web>,web$<COMMA>worker,node>")
+    endforeach()
+  endforeach()
+endforeach()
+
+target_link_options(single-simd128-node PRIVATE --emit-tsd=core.d.ts)

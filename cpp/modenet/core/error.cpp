@@ -1,0 +1,35 @@
+#include "modenet/core/error.h"
+
+#include <array>
+#include <cmath>
+#include <cstdio>
+
+namespace modenet {
+
+void MessagePart::appendTo(std::string& message) const {
+  if (digits_ == 0) {
+    message += text_;
+  } else if (std::isnan(number_)) {
+    message += "NaN";
+  } else if (std::isinf(number_)) {
+    message += number_ > 0 ? "Infinity" : "-Infinity";
+  } else {
+    std::array<char, 32> text{};
+    std::snprintf(text.data(), text.size(), "%.*g", digits_, number_);
+    message += text.data();
+  }
+}
+
+std::string join(std::initializer_list<MessagePart> parts) {
+  std::string message;
+  for (const MessagePart& part : parts) part.appendTo(message);
+  return message;
+}
+
+void fail(ErrorKind kind, std::initializer_list<MessagePart> parts) { throw Error(kind, join(parts)); }
+
+void requireValue(bool holds, std::string_view name, double value, std::string_view expected) {
+  if (!holds) fail(ErrorKind::Value, {name, " is ", value, ", but it must be ", expected, "."});
+}
+
+}  // namespace modenet

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <exception>
+#include <thread>
+#include <vector>
+
+#include "modenet/core/buffer.h"
+#include "modenet/core/shape.h"
+
+namespace modenet {
+
+// Persistent threads for loops as short as some microseconds. One thread at a time may use a pool.
+class ThreadPool {
+ public:
+  static constexpr int maxThreads = 64;
+
+  // `threads` counts the caller, who works too.
+  explicit ThreadPool(int threads = 1);
+  ~ThreadPool();
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+
+  [[nodiscard]] int threads() const { return static_cast<int>(lanes_.size()); }
+
+  // How many threads a job of so many multiply-adds can keep usefully busy.
+  [[nodiscard]] int threadsFor(double multiplyAdds) const;
+
+  // Calls body(task, lane) for each task in [0, count), and rethrows the first exception. Allocates nothing.
+  // A lane, below threads(), runs one task at a time, so it may index scratch memory. Lane i starts with task i;
+  // later tasks go to whichever lane is free, so results repeat only if they depend on the task alone.
+  // A loop inside a task runs inline, as lane 0.
+  template <typename Body>
+  void forEach(Index count, const Body& body) {
+    run(count, &body, [](const void* context, Index task, int lane) { (*static_cast<const Body*>(context))(task, lane); });
+  }
+
+  // The same, but inline when the tasks together are too few multiply-adds to share.
+  template <typename Body>
+  void forEachOfCost(Index count, double multiplyAdds, const Body& body) {
+    if (threadsFor(multiplyAdds) > 1) {
+      forEach(count, body);
+    } else {
+      for (Index task = 0; task < count; ++task) body(task, 0);
+    }
+  }
+
+ private:
+  using Call = void (*)(const void* context, Index task, int lane);
+  enum State : std::uint32_t { Idle, Asleep, Ready, Closed };  // NOLINT(performance-enum-size): a futex is 32 bits
+
+  struct alignas(cacheLineBytes) Lane {
+    std::atomic<std::uint32_t> state{Idle};
+  };
+
+  void run(Index count, const void* context, Call call);
+  void signal(int lane, State state);
+  bool claim(int lane);
+  void runLane(int lane);
+  void work(int lane);
+
+  std::vector<Lane> lanes_;
+  std::vector<std::thread> workers_;
+  bool busy_ = false;
+  Index count_ = 0;
+  const void* context_ = nullptr;
+  Call call_ = nullptr;
+  std::exception_ptr failure_;
+  std::atomic<bool> failed_{false};
+  alignas(cacheLineBytes) std::atomic<Index> nextTask_{0};
+  alignas(cacheLineBytes) std::atomic<int> unfinishedLanes_{0};
+};
+
+}  // namespace modenet

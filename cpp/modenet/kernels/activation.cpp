@@ -1,0 +1,99 @@
+#include "modenet/kernels/activation.h"
+
+#include "modenet/kernels/packet.h"
+#include "modenet/kernels/transform.h"
+
+namespace modenet {
+namespace {
+
+// With one sample, a block is laid out as its bias is, and one long row vectorises best.
+BlockShape merged(BlockShape shape) { return shape.samples == 1 ? BlockShape{1, 1, shape.size()} : shape; }
+
+template <typename T, typename Function>
+void addBiasThen(T* values, const T* bias, BlockShape shape, const Function& function) {
+  if (bias == nullptr) {
+    simd::forEachPacket<T>(shape.size(),
+                           [=]<typename P>(P, Index i) { simd::store(values + i, function(simd::load<P>(values + i))); });
+    return;
+  }
+  const Index rowSize = shape.samples * shape.cols;
+  for (Index row = 0; row < shape.rows; ++row, values += rowSize, bias += shape.cols) {
+    simd::forEachPacket<T>(shape.cols, [=]<typename P>(P, Index col) {
+      const P offset = simd::load<P>(bias + col);
+      T* value = values + col;
+      MODENET_KEEP_ROLLED
+      for (Index i = 0; i != rowSize; i += shape.cols) simd::store(value + i, function(simd::load<P>(value + i) + offset));
+    });
+  }
+}
+
+template <typename T, typename Chain>
+void applyChainRule(T* to, const T* from, const T* outputs, T* sampleSums, BlockShape shape, const Chain& chain) {
+  const auto at = [=]<typename P>(P, Index i) {
+    const P value = chain(simd::load<P>(from + i), simd::load<P>(outputs + i));
+    simd::store(to + i, value);
+    return value;
+  };
+  if (sampleSums == nullptr) {
+    simd::forEachPacket<T>(shape.size(), at);
+    return;
+  }
+  const Index rowSize = shape.samples * shape.cols;
+  for (Index row = 0; row < shape.rows; ++row, sampleSums += shape.cols) {
+    simd::forEachPacket<T>(shape.cols, [=]<typename P>(P sum, Index col) {
+      const Index first = row * rowSize + col;
+      MODENET_KEEP_ROLLED
+      for (Index i = first; i != first + rowSize; i += shape.cols) sum += at(P{}, i);
+      simd::store(sampleSums + col, sum + simd::load<P>(sampleSums + col));
+    });
+  }
+}
+
+}  // namespace
+
+template <typename T>
+void activate(Activation activation, T* values, const T* bias, BlockShape shape) {
+  shape = merged(shape);
+  if (activation == Activation::Relu) {
+    addBiasThen(values, bias, shape, []<typename P>(P u) { return simd::atLeast(u, P{}); });
+  } else if (activation == Activation::LeakyRelu) {
+    addBiasThen(values, bias, shape, []<typename P>(P u) { return simd::atLeast(u, u * T(leakyReluSlope)); });
+  } else if (bias != nullptr) {
+    addBiasThen(values, bias, shape, [](auto u) { return u; });
+  }
+  if (activation == Activation::Tanh) {
+    transformInPlace(values, shape.size(), [](auto u) { return u.tanh(); });
+  } else if (activation == Activation::Sigmoid) {
+    // Eigen's tanh is a rational function, and faster in wasm than its exponential.
+    transformInPlace(values, shape.size(), [](auto u) { return (u * T{0.5}).tanh() * T{0.5} + T{0.5}; });
+  }
+}
+
+template <typename T>
+void multiplyBySlope(Activation activation, T* to, const T* from, const T* outputs, T* sampleSums, BlockShape shape) {
+  const auto apply = [&](const auto& chain) { applyChainRule(to, from, outputs, sampleSums, merged(shape), chain); };
+  switch (activation) {
+    case Activation::Identity:
+      if (to != from || sampleSums != nullptr) apply([](auto delta, auto) { return delta; });
+      break;
+    case Activation::Relu:
+      apply([]<typename P>(P delta, P y) { return simd::keepWhere(y > P{}, delta); });
+      break;
+    case Activation::LeakyRelu:
+      apply([]<typename P>(P delta, P y) { return y > P{} ? delta : delta * T(leakyReluSlope); });
+      break;
+    case Activation::Tanh:
+      apply([](auto delta, auto y) { return delta * (T{1} - y * y); });
+      break;
+    case Activation::Sigmoid:
+      apply([](auto delta, auto y) { return delta * y * (T{1} - y); });
+      break;
+  }
+}
+
+template void activate(Activation, float*, const float*, BlockShape);
+template void activate(Activation, double*, const double*, BlockShape);
+template void multiplyBySlope(Activation, float*, const float*, const float*, float*, BlockShape);
+template void multiplyBySlope(Activation, double*, const double*, const double*, double*, BlockShape);
+
+}  // namespace modenet

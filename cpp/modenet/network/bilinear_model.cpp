@@ -1,0 +1,113 @@
+#include "modenet/network/bilinear_model.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "modenet/core/error.h"
+#include "modenet/kernels/elementwise.h"
+#include "modenet/network/samples.h"
+
+namespace modenet {
+namespace {
+
+constexpr double defaultSmoothing = 0.9;
+constexpr double defaultLearningRate = 1e-3;
+
+BilinearModel::Options checked(BilinearModel::Options options) {
+  if (options.rule == BilinearModel::Rule::Kaczmarz) {
+    if (options.learningRate) fail(ErrorKind::Value, {"learningRate applies only to rule \"gradient\": \"kaczmarz\" finds its own."});
+    const double smoothing = options.smoothing.emplace(options.smoothing.value_or(defaultSmoothing));
+    requireValue(smoothing >= 0 && smoothing <= 1, "smoothing", smoothing, "from 0 to 1");
+  } else {
+    if (options.smoothing.value_or(0) != 0) fail(ErrorKind::Value, {"smoothing applies only to rule \"kaczmarz\"."});
+    const double rate = options.learningRate.emplace(options.learningRate.value_or(defaultLearningRate));
+    requireValue(rate > 0 && std::isfinite(rate), "learningRate", rate, "positive and finite");
+  }
+  return options;
+}
+
+}  // namespace
+
+NetworkSpec BilinearModel::specOf(const Options& options) {
+  for (const auto& [name, shape] : {std::pair{"input", &options.input}, std::pair{"output", &options.output}}) {
+    if (shape->size() != 2) fail(ErrorKind::Shape, {name, " is ", describe(*shape), ", but it must be [rows, cols]."});
+  }
+  return {.input = options.input, .output = options.output, .head = Head::Bilinear, .headBias = false, .headActivation = options.activation};
+}
+
+BilinearModel::BilinearModel(Options options)
+    : options_(checked(std::move(options))),
+      architecture_(specOf(options_)),
+      pass_(architecture_, 1),
+      rule_(architecture_),
+      weights_(architecture_.parameterCount()) {
+  for (const WeightBlock& block : architecture_.blocks()) {
+    const MatrixView<float> matrix{&weights_[block.offset], block.shape[0], block.shape[1]};
+    for (Index i = 0; i < std::min(matrix.rows, matrix.cols); ++i) matrix(i, i) = 1;
+  }
+}
+
+double BilinearModel::update(const float* x, const float* y, Index count) {
+  requireLearnable({.count = count, .floats = x, .targets = y}, architecture_.spec());
+  const Index inputs = architecture_.input().size();
+  const Index outputs = architecture_.output().size();
+  const OnlineRule::Step step{.smoothing = options_.smoothing.value_or(0),
+                              .gain = options_.learningRate.value_or(1),
+                              .fixed = options_.rule == Rule::Gradient};
+  double squaredError = 0;
+  for (Index i = 0; i < count; ++i, x += inputs, y += outputs) {
+    std::copy_n(x, inputs, pass_.input(0, 1).data);
+    const double error = rule_.learn(pass_, weights_.data(), step, [&](const float* predicted) {
+      addScaled(pass_.outputGradient(), predicted, -1.0F, y, outputs);
+    });
+    squaredError += error * error;
+    rebalance();
+  }
+  return std::sqrt(squaredError / static_cast<double>(count) / static_cast<double>(outputs));
+}
+
+// (c·A, B/c) is the same model, so noise lets the two wander apart in scale without bound. A power of two brings them
+// back with no rounding, and the Kaczmarz rule then takes the very steps that it would have taken.
+void BilinearModel::rebalance() {
+  const WeightBlock& a = architecture_.blocks()[0];
+  const WeightBlock& b = architecture_.blocks()[1];
+  const double ratio = squaredNorm(&weights_[a.offset], a.size) / squaredNorm(&weights_[b.offset], b.size);
+  constexpr double tolerated = 64;
+  if (!std::isnormal(ratio) || (ratio < tolerated && ratio > 1 / tolerated)) return;
+  const int exponent = std::ilogb(ratio) / 4;
+  scale(&weights_[a.offset], std::ldexp(1.0F, -exponent), a.size);
+  scale(&weights_[b.offset], std::ldexp(1.0F, exponent), b.size);
+  // ‖J·G‖² of each matrix grows with the fourth power of the other.
+  rule_.memory()[0] = std::ldexp(rule_.memory()[0], 4 * exponent);
+  rule_.memory()[1] = std::ldexp(rule_.memory()[1], -4 * exponent);
+}
+
+void BilinearModel::predictOne(const float* x, float* y) {
+  const Index outputs = architecture_.output().size();
+  std::copy_n(x, architecture_.input().size(), pass_.input(0, 1).data);
+  std::copy_n(pass_.forward(weights_.data(), 1), outputs, y);
+  if (!allFinite(y, outputs)) fail(ErrorKind::Divergence, {"The prediction grew past 3.4e38."});
+}
+
+void BilinearModel::predict(const float* x, Index count, float* y) {
+  requireFiniteSamples(x, count, options_.input, "x");
+  for (Index i = 0; i < count; ++i) predictOne(x + i * architecture_.input().size(), y + i * architecture_.output().size());
+}
+
+void BilinearModel::forecast(const float* x, Index steps, float* frames) {
+  if (options_.input != options_.output) {
+    fail(ErrorKind::Shape, {"forecast needs an output of the input's shape, but this model takes ", describe(options_.input),
+                            " to ", describe(options_.output), "."});
+  }
+  requireFiniteSamples(x, 1, options_.input, "x");
+  for (Index step = 0; step < steps; ++step, x = frames, frames += architecture_.output().size()) predictOne(x, frames);
+}
+
+std::vector<NamedArray> BilinearModel::state() {
+  const WeightBlock& a = architecture_.blocks()[0];
+  const WeightBlock& b = architecture_.blocks()[1];
+  return {{"a", a.shape, &weights_[a.offset]}, {"b", b.shape, &weights_[b.offset]}, {"memory", {2}, rule_.memory().data()}};
+}
+
+}  // namespace modenet

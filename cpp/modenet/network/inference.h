@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "modenet/network/runner.h"
+
+// What a model can be asked. The samples are taken as checked.
+namespace modenet {
+
+// Writes class probabilities or raw outputs, [samples][outputs].
+void predict(const Model& model, Runners& runners, const Samples& samples, float* outputs);
+
+void classify(const Model& model, Runners& runners, const Samples& samples, std::int32_t* classes);
+
+// Unless it is null, `predicted` receives each selected sample's class.
+Totals evaluate(const Model& model, Runners& runners, const Samples& samples, Selection selection,
+                std::int32_t* predicted = nullptr);
+
+}  // namespace modenet

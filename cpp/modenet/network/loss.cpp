@@ -1,0 +1,82 @@
+#include "modenet/network/loss.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "modenet/kernels/elementwise.h"
+
+namespace modenet {
+namespace {
+
+// Smaller probabilities would turn into subnormal gradients, which are slow.
+constexpr double lowestLogit = -40;
+
+template <typename T>
+T largest(const T* values, Index size) {
+  T result = values[0];
+  for (Index k = 1; k < size; ++k) result = result < values[k] ? values[k] : result;
+  return result;
+}
+
+// Writes exp(score − the largest score) and calls then(sample, its row, the row's total).
+template <typename T, typename Then>
+void exponentiateShifted(T* to, const MatrixView<const T>& scores, const Then& then) {
+  const Index classes = scores.cols;
+  for (Index s = 0; s < scores.rows; ++s) {
+    const T* score = &scores(s, 0);
+    const T top = largest(score, classes);
+    for (Index k = 0; k < classes; ++k) to[s * classes + k] = std::max(score[k] - top, static_cast<T>(lowestLogit));
+  }
+  exponentiate(to, scores.rows * classes);
+  for (Index s = 0; s < scores.rows; ++s) {
+    T* row = to + s * classes;
+    T total = 0;
+    for (Index k = 0; k < classes; ++k) total += row[k];
+    then(s, row, total);
+  }
+}
+
+}  // namespace
+
+template <typename T>
+void softmax(T* to, const MatrixView<const T>& scores) {
+  exponentiateShifted(to, scores, [&](Index, T* row, T total) { scale(row, 1 / total, scores.cols); });
+}
+
+template <typename T>
+double crossEntropy(const MatrixView<const T>& scores, const ClassTargets& targets, T* gradient) {
+  const Index classes = scores.cols;
+  const T spread = static_cast<T>(targets.smoothing) / static_cast<T>(classes);
+  const T kept = 1 - static_cast<T>(targets.smoothing);
+  double loss = 0;
+  exponentiateShifted(gradient, scores, [&](Index s, T* row, T total) {
+    const T* score = &scores(s, 0);
+    const std::int32_t label = targets.labels[s];
+    const T weight = targets.classWeights != nullptr ? targets.classWeights[label] : 1;
+    T expectedScore = kept * score[label];
+    for (Index k = 0; spread > 0 && k < classes; ++k) expectedScore += spread * score[k];
+    loss += weight * (std::log(total) + (largest(score, classes) - expectedScore));
+    const T factor = weight / total;
+    for (Index k = 0; k < classes; ++k) row[k] = row[k] * factor - weight * spread;
+    row[label] -= weight * kept;
+  });
+  return loss;
+}
+
+template <typename T>
+double squaredError(const MatrixView<const T>& outputs, T* gradient) {
+  const Index size = outputs.rows * outputs.cols;
+  addScaled<T>(gradient, outputs.data, -1, gradient, size);
+  const double loss = squaredNorm(gradient, size) / static_cast<double>(outputs.cols);
+  scale(gradient, 2 / static_cast<T>(outputs.cols), size);
+  return loss;
+}
+
+template void softmax(float*, const MatrixView<const float>&);
+template double crossEntropy(const MatrixView<const float>&, const ClassTargets&, float*);
+template double crossEntropy(const MatrixView<const double>&, const ClassTargets&, double*);
+template void softmax(double*, const MatrixView<const double>&);
+template double squaredError(const MatrixView<const float>&, float*);
+template double squaredError(const MatrixView<const double>&, double*);
+
+}  // namespace modenet

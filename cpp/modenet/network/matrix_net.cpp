@@ -1,0 +1,108 @@
+#include "modenet/network/matrix_net.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "modenet/core/error.h"
+#include "modenet/network/inference.h"
+
+namespace modenet {
+
+MatrixNet::MatrixNet(NetworkSpec spec, const Options& options, ThreadPool& pool)
+    : options_(options), model_(std::move(spec), options.seed), runners_(model_, pool), learner_(model_, runners_, options.seed) {
+  if (options.scaling) return;
+  model_.inputScaling.settle();
+  model_.targetScaling.settle();
+}
+
+std::unique_ptr<Training> MatrixNet::startFit(const Samples& samples, const Samples& validation, FitOptions options) {
+  return std::make_unique<Training>(model_, runners_, learner_, samples, validation, std::move(options), options_.optimizer);
+}
+
+Totals MatrixNet::partialFit(const Samples& samples, const StepOptions& options) {
+  requireLearnable(samples, architecture().spec());
+  const StepSettings settings = resolve(options, architecture(), options_.optimizer, samples.count, Regime::Stream);
+  learner_.prepare(settings);
+  learner_.interrupt();
+  const Selection all{0, samples.count};
+  model_.learnScaling(samples, all, true);
+  const float* classWeights = options.classWeights.empty() ? nullptr : options.classWeights.data();
+  const Index batches = divideRoundingUp(samples.count, settings.batchSize);
+  Totals totals;
+  for (Index batch = 0; batch < batches; ++batch) {
+    totals += learner_.learn(samples, all.share(batch, batches), settings, classWeights, 1, true);
+  }
+  return totals;
+}
+
+void MatrixNet::requireFiniteInputs(const Samples& samples, Index first) const {
+  if (samples.floats != nullptr) requireFiniteSamples(samples.floats, samples.count, architecture().spec().input, "x", first);
+}
+
+void MatrixNet::predict(const Samples& samples, float* outputs, Index first) {
+  requireFiniteInputs(samples, first);
+  if (samples.count > 0) modenet::predict(model_, runners_, samples, outputs);
+}
+
+void MatrixNet::classify(const Samples& samples, std::int32_t* classes, Index first) {
+  if (!architecture().spec().classifies) fail(ErrorKind::Value, {"classify needs a network with output: { classes }. Use predict."});
+  requireFiniteInputs(samples, first);
+  if (samples.count > 0) modenet::classify(model_, runners_, samples, classes);
+}
+
+Totals MatrixNet::evaluate(const Samples& samples, std::int32_t* confusion) {
+  requireLearnable(samples, architecture().spec());
+  if (confusion == nullptr) return modenet::evaluate(model_, runners_, samples, {0, samples.count});
+  std::vector<std::int32_t> predicted(samples.count);
+  const Totals totals = modenet::evaluate(model_, runners_, samples, {0, samples.count}, predicted.data());
+  const Index classes = architecture().output().size();
+  std::fill_n(confusion, classes * classes, 0);
+  for (Index i = 0; i < samples.count; ++i) ++confusion[static_cast<Index>(samples.targets[i]) * classes + predicted[i]];
+  return totals;
+}
+
+std::vector<NamedArray> MatrixNet::activations(const Samples& sample) {
+  requireFiniteInputs(sample, 0);
+  runners_.reserve(1, 1);
+  Runner& runner = runners_[0];
+  runner.load(sample, {0, 1});
+  runner.pass().forward(model_.weights.data(), 1);
+  std::vector<NamedArray> arrays{{"input", architecture().spec().input, runner.pass().input(0, 1).data}};
+  for (Index layer = 0; layer < std::ssize(architecture().layers()); ++layer) {
+    arrays.push_back({architecture().nameOf(layer), architecture().layers()[layer].spec.shape, runner.pass().outputOf(layer)});
+  }
+  return arrays;
+}
+
+std::vector<NamedArray> MatrixNet::weights() {
+  std::vector<NamedArray> arrays;
+  for (const WeightBlock& block : architecture().blocks()) {
+    arrays.push_back({architecture().nameOf(block), block.shape, &model_.weights[block.offset]});
+  }
+  const auto addScaling = [&](std::string_view name, const Shape& shape, Scaling& scaling) {
+    arrays.push_back({join({name, ".offset"}), shape, scaling.offsets().data()});
+    arrays.push_back({join({name, ".factor"}), shape, scaling.factors().data()});
+  };
+  const NetworkSpec& spec = architecture().spec();
+  addScaling("input", spec.input, model_.inputScaling);
+  if (!spec.classifies) addScaling("target", spec.output, model_.targetScaling);
+  return arrays;
+}
+
+std::vector<NamedArray> MatrixNet::trainingState() {
+  std::vector<NamedArray> arrays{{"optimizer.draws", {1}, &learner_.draws()}};
+  const auto add = [&](const char* name, auto values) {
+    if (!values.empty()) arrays.push_back({name, {std::ssize(values)}, values.data()});
+  };
+  if (BatchOptimizer* optimizer = learner_.batchOptimizer()) {
+    add("optimizer.steps", std::span(&optimizer->steps(), 1));
+    add("optimizer.mean", optimizer->mean());
+    if (learner_.optimizer() == Optimizer::Adam) add("optimizer.variance", optimizer->variance());
+  }
+  if (OnlineRule* rule = learner_.onlineRule()) add("optimizer.memory", rule->memory());
+  add("input.statistics", model_.inputScaling.statistics());
+  add("target.statistics", model_.targetScaling.statistics());
+  return arrays;
+}
+
+}  // namespace modenet
