@@ -1,0 +1,57 @@
+#include "modenet/linalg/tensor.h"
+
+#include <algorithm>
+
+#include "modenet/kernels/copy.h"
+#include "modenet/kernels/product.h"
+
+namespace modenet {
+
+Tensor::Tensor(Shape shape, std::string_view name)
+    : shape_(std::move(shape)),
+      size_(checkedSize(shape_, sizeof(double), name)),
+      values_(CacheAlignedAllocator<double>().allocate(size_)) {}
+
+Tensor::Tensor(const Tensor& other) {
+  if (other.size_ == 0) return;
+  *this = Tensor(other.shape_);
+  std::ranges::copy(other.values(), data());
+}
+
+Tensor::Tensor(Tensor&& other) noexcept
+    : shape_(std::move(other.shape_)), size_(std::exchange(other.size_, 0)), values_(std::move(other.values_)) {}
+
+Tensor& Tensor::operator=(Tensor other) noexcept {
+  shape_.swap(other.shape_);
+  std::swap(size_, other.size_);
+  values_.swap(other.values_);
+  return *this;
+}
+
+Tensor::~Tensor() = default;
+
+Tensor Tensor::zeros(Shape shape) {
+  Tensor result(std::move(shape));
+  std::ranges::fill(result.values(), 0.0);
+  return result;
+}
+
+Tensor Tensor::identity(Index size) {
+  Tensor result = zeros({size, size});
+  for (Index i = 0; i < size; ++i) result.row(i)[i] = 1;
+  return result;
+}
+
+Tensor Tensor::copyOf(const MatrixView<const double>& matrix) {
+  Tensor result({matrix.rows, matrix.cols});
+  copyMatrix(result.matrix(), matrix);
+  return result;
+}
+
+Tensor product(const MatrixView<const double>& a, const MatrixView<const double>& b) {
+  Tensor result({a.rows, b.cols});
+  multiply(result.matrix(), a, b);
+  return result;
+}
+
+}  // namespace modenet

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "modenet/tensor/mode_product.h"
+
+namespace modenet {
+
+// core ×ₙ factors[k]ᵀ over n = modes[k]. A factor holds its vectors as rows: [rank, the mode's size].
+struct Tucker {
+  Tensor core;
+  std::vector<Tensor> factors;
+  std::vector<Index> modes;
+  // Each mode's whole spectrum, taken after the modes before it were truncated.
+  std::vector<std::vector<double>> singularValues;
+  double relativeError = 0;
+};
+
+struct HosvdOptions {
+  std::vector<Index> modes;  // empty for all
+  std::vector<Index> ranks;  // one for each mode, or one for all; with a tolerance, upper bounds
+  std::optional<double> tolerance;
+  std::optional<Index> iterations;  // of higher-order orthogonal iteration, at most
+  const std::uint8_t* observed = nullptr;  // zero where a value is missing
+};
+
+// The sequentially truncated HOSVD (Vannieuwenhoven et al.), which without truncation is the canonical form of
+// Rövid et al., section 2. Truncated or not, the factors are orthonormal, each with its largest entry positive,
+// and the core is all-orthogonal and ordered.
+Tucker hosvd(Tensor tensor, HosvdOptions options, ThreadPool& pool);
+
+Tensor reconstruct(const Tucker& tucker, ThreadPool& pool);
+
+}  // namespace modenet
