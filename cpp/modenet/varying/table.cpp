@@ -1,0 +1,81 @@
+#include "modenet/varying/table.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "modenet/core/error.h"
+#include "modenet/kernels/standardize.h"
+
+namespace modenet {
+namespace {
+
+constexpr Index maxAxes = 8;
+
+// Keeps the work of one site short, so that sites share out evenly and a fit can pause between them.
+constexpr Index maxRowsOfSite = 512;
+
+// By operating point, then by value, so that the order in which the rows came makes no difference.
+std::vector<std::int32_t> sortedRows(const Measurements& rows, Index inputSize) {
+  std::vector<std::int32_t> order(rows.samples.count);
+  std::iota(order.begin(), order.end(), 0);
+  const auto compare = [](const auto* values, Index size, Index a, Index b) {
+    const auto [first, second] = std::mismatch(values + a * size, values + (a + 1) * size, values + b * size);
+    return first == values + (a + 1) * size ? 0 : (*first < *second ? -1 : 1);
+  };
+  const auto before = [&](std::int32_t a, std::int32_t b) {
+    int sign = compare(rows.parameters, rows.axes, a, b);
+    if (sign == 0) rows.samples.withInput(0, inputSize, [&](const auto* inputs) { sign = compare(inputs, inputSize, a, b); });
+    return sign != 0 ? sign < 0 : a < b;
+  };
+  // A heap sort is a tenth of the code of std::sort.
+  std::ranges::make_heap(order, before);
+  std::ranges::sort_heap(order, before);
+  return order;
+}
+
+}  // namespace
+
+void Measurements::validate(const NetworkSpec& spec) const {
+  requireValue(axes >= 1 && axes <= maxAxes, "The number of parameters", static_cast<double>(axes), "from 1 to 8");
+  requireLearnable(samples, spec, "inputs", "outputs");
+  const Shape shape{samples.count, axes};
+  requireFinite<double>({parameters, parameters + samples.count * axes}, shape, "parameters");
+}
+
+Index rowCount(const Sites& sites) {
+  Index count = 0;
+  for (const Site& site : sites) count += site.count;
+  return count;
+}
+
+Table::Table(const Measurements& measurements, Model& model) {
+  const Samples& samples = measurements.samples;
+  const Index axes = measurements.axes;
+  const bool classifies = model.architecture.spec().classifies;
+  const Index in = model.architecture.input().size();
+  const Index out = classifies ? 1 : model.architecture.output().size();
+  requireFits(static_cast<double>(samples.count) * static_cast<double>(in) * sizeof(float), "inputs");
+  const std::vector<std::int32_t> order = sortedRows(measurements, in);
+  model.learnScaling(samples, {0, samples.count, order.data()}, false);
+
+  inputs.resize(samples.count * in);
+  targets.resize(samples.count * out);
+  std::vector<double> distinct;
+  for (Index row = 0; row < samples.count; ++row) {
+    const double* point = measurements.parameters + order[row] * axes;
+    const bool isNew = row == 0 || !std::equal(point, point + axes, distinct.end() - axes);
+    for (Index axis = 0; isNew && axis < axes; ++axis) distinct.push_back(point[axis]);
+    if (isNew || sites.back().count == maxRowsOfSite) sites.push_back({std::ssize(distinct) / axes - 1, row, 0});
+    ++sites.back().count;
+
+    samples.withInput(order[row], in, [&](const auto* raw) {
+      standardize({&inputs[row * in], 1, in}, raw, model.inputScaling.offsetData(), model.inputScaling.factorData());
+    });
+    // A classifier's target scaling is the identity, so its labels pass through.
+    standardize({&targets[row * out], 1, out}, samples.targets + order[row] * out, model.targetScaling.offsetData(),
+                model.targetScaling.factorData());
+  }
+  points = Tensor::copyOf({distinct.data(), std::ssize(distinct) / axes, axes});
+}
+
+}  // namespace modenet
