@@ -1,0 +1,27 @@
+import { cpus } from "node:os";
+import { parseArgs } from "node:util";
+import type { BrowserName } from "../scripts/browsers.js";
+import { stop } from "../scripts/process.js";
+import { type Host, Sessions } from "./sessions.js";
+import { accuracy, training } from "./suites/training.js";
+
+const suites: Record<string, (sessions: Sessions) => Promise<void>> = { training, accuracy };
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { browser: { type: "string", default: "chromium" }, host: { type: "string", default: "page" } },
+});
+const names = positionals.length > 0 ? positionals : ["training", "accuracy"];
+if (!names.every((name) => name in suites) || !["chromium", "firefox"].includes(values.browser) || !["page", "worker", "node"].includes(values.host)) {
+  stop(`npm run bench -- [${Object.keys(suites).join(" | ")}]... [--browser chromium | firefox] [--host page | worker | node]`);
+}
+
+console.log(`${cpus().length} × ${cpus()[0]?.model}, ${values.browser}, ${values.host}`);
+for (const name of names) {
+  const sessions = new Sessions(values.browser as BrowserName, values.host as Host);
+  try {
+    await suites[name]?.(sessions);
+  } finally {
+    await sessions.close();
+  }
+}

@@ -1,0 +1,2 @@
+export * from "./modenet.js";
+export * from "./peers.js";

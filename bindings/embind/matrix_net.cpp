@@ -1,0 +1,165 @@
+#include <emscripten/bind.h>
+
+#include <memory>
+
+#include "guard.h"
+#include "modenet/network/presets.h"
+#include "network_options.h"
+#include "runtime.h"
+
+namespace modenet::embind {
+namespace {
+
+val metricsOf(const Totals& totals, bool classifies) {
+  if (totals.samples == 0) return val::undefined();
+  return object({{"loss", totals.loss / totals.samples},
+                 classifies ? Property("accuracy", totals.correct / totals.samples)
+                            : Property("rmse", std::sqrt(totals.squaredError / totals.samples))});
+}
+
+bool classifies(const MatrixNet& net) { return net.architecture().spec().classifies; }
+
+std::unique_ptr<MatrixNet> create(val object) {
+  Options options(object);
+  const MatrixNet::Options net = readNetOptions(options);
+  return std::make_unique<MatrixNet>(readSpec(options), net, pool());
+}
+
+// Allocates no weights, so that a file's claims can be checked against its size first.
+int countParameters(val object) {
+  Options options(object);
+  readNetOptions(options);
+  return Architecture(readSpec(options)).parameterCount();
+}
+
+val paperOptions(val object) {
+  Options options(object);
+  const Option input = options["input"];
+  const Option classes = options["classes"];
+  const Index depth = options["depth"].integer().value_or(3);
+  MatrixNet::Options net{.optimizer = Optimizer::Kaczmarz};
+  net.seed = options["seed"].seed().value_or(net.seed);
+  options.finish();
+  return toOptions(paperNetwork(input.required("[rows, cols]").integers(), classes.required("a number").integer().value_or(0), depth), net);
+}
+
+val optionsOf(MatrixNet& net) { return toOptions(net.architecture().spec(), net.options()); }
+
+val layersOf(MatrixNet& net) {
+  const Architecture& architecture = net.architecture();
+  Index index = 0;
+  return listOf(architecture.layers(), [&](const Layer& layer) {
+    return object({{"name", std::string_view(architecture.nameOf(index++))},
+                   {"shape", layer.spec.shape},
+                   {"activation", nameOf(layer.spec.activation, activationNames)},
+                   {"bias", layer.spec.bias},
+                   {"residual", layer.spec.residual},
+                   {"parameterCount", layer.size},
+                   {"aFirst", layer.products.back().role == WeightRole::B}});
+  });
+}
+
+std::unique_ptr<Training> startFit(MatrixNet& net, int count, Address x, bool isBytes, Address y, int heldCount, Address heldX,
+                                   bool heldIsBytes, Address heldY, val options) {
+  return net.startFit(samplesAt(count, x, isBytes, y), samplesAt(heldCount, heldX, heldIsBytes, heldY), readFitOptions(options));
+}
+
+// Writes the mean loss, then the accuracy or RMS error: an object would cost as much as a small update.
+void partialFit(MatrixNet& net, int count, Address x, bool isBytes, Address y, val object, Address metrics) {
+  StepOptions step;
+  if (!object.isUndefined()) {
+    Options options(object);
+    readStepOptions(options, step, nullptr);
+    options.finish();
+  }
+  const Totals totals = net.partialFit(samplesAt(count, x, isBytes, y), step);
+  at<double>(metrics)[0] = totals.loss / totals.samples;
+  at<double>(metrics)[1] = classifies(net) ? totals.correct / totals.samples : std::sqrt(totals.squaredError / totals.samples);
+}
+
+void predict(MatrixNet& net, int count, Address x, bool isBytes, int first, Address outputs) {
+  net.predict(samplesAt(count, x, isBytes, 0), at<float>(outputs), first);
+}
+
+void classify(MatrixNet& net, int count, Address x, bool isBytes, int first, Address classes) {
+  net.classify(samplesAt(count, x, isBytes, 0), at<std::int32_t>(classes), first);
+}
+
+val evaluate(MatrixNet& net, int count, Address x, bool isBytes, Address y, Address confusion) {
+  return metricsOf(net.evaluate(samplesAt(count, x, isBytes, y), at<std::int32_t>(confusion)), classifies(net));
+}
+
+val activations(MatrixNet& net, Address x, bool isBytes) { return windowsOn(net.activations(samplesAt(1, x, isBytes, 0))); }
+val weights(MatrixNet& net) { return windowsOn(net.weights()); }
+val trainingState(MatrixNet& net) { return windowsOn(net.trainingState()); }
+
+Scaling& scalingOf(MatrixNet& net, bool ofTarget) { return ofTarget ? net.model().targetScaling : net.model().inputScaling; }
+bool hasScaling(MatrixNet& net) { return net.model().inputScaling.settled() || net.model().inputScaling.observed() > 0; }
+void settleScaling(MatrixNet& net, bool ofTarget) { scalingOf(net, ofTarget).settle(); }
+void resumeScaling(MatrixNet& net, bool ofTarget) { scalingOf(net, ofTarget).beginObserving(); }
+
+val currentOptimizer(MatrixNet& net) {
+  const auto optimizer = net.learner().optimizer();
+  return optimizer ? toValue(nameOf(*optimizer, optimizerNames)) : val::undefined();
+}
+
+void useOptimizer(MatrixNet& net, val name) {
+  if (const auto optimizer = Option(std::move(name), "optimizer").choice<Optimizer>(optimizerNames)) net.learner().use(*optimizer);
+}
+
+val resume(Training& training, double seconds) {
+  const Totals before = training.totals();
+  const Index completed = training.completedEpochs();
+  training.resume(Deadline(seconds));
+  const Totals& after = training.totals();
+  const Totals recent{after.samples - before.samples, after.loss - before.loss, after.correct - before.correct,
+                      after.squaredError - before.squaredError};
+  const EpochRecord& last = training.lastEpoch();
+  const bool isClassifier = training.classifies();
+  const val epoch = training.completedEpochs() == completed
+                        ? val::undefined()
+                        : object({{"training", metricsOf(last.training, isClassifier)},
+                                  {"validation", metricsOf(last.validation, isClassifier)},
+                                  {"seconds", last.seconds}});
+  return object({{"finished", training.finished()},
+                 {"samples", after.samples},
+                 {"recent", metricsOf(recent, isClassifier)},
+                 {"epoch", epoch},
+                 {"bestEpoch", training.bestEpoch() > 0 ? toValue(training.bestEpoch()) : val::undefined()}});
+}
+
+val planOf(Training& training) {
+  const StepSettings& settings = training.settings();
+  return object({{"epochs", training.epochs()},
+                 {"samplesPerEpoch", training.samplesPerEpoch()},
+                 {"optimizer", nameOf(settings.optimizer, optimizerNames)},
+                 {"batchSize", settings.batchSize},
+                 {"learningRate", settings.learningRate}});
+}
+
+}  // namespace
+
+EMSCRIPTEN_BINDINGS(matrixNet) {
+  emscripten::class_<MatrixNet>("MatrixNet")
+      .function("options", guarded<optionsOf>)
+      .function("layers", guarded<layersOf>)
+      .function("startFit", guarded<startFit>)
+      .function("partialFit", guarded<partialFit>)
+      .function("predict", guarded<predict>)
+      .function("classify", guarded<classify>)
+      .function("evaluate", guarded<evaluate>)
+      .function("activations", guarded<activations>)
+      .function("weights", guarded<weights>)
+      .function("trainingState", guarded<trainingState>)
+      .function("hasScaling", guarded<hasScaling>)
+      .function("settleScaling", guarded<settleScaling>)
+      .function("resumeScaling", guarded<resumeScaling>)
+      .function("currentOptimizer", guarded<currentOptimizer>)
+      .function("useOptimizer", guarded<useOptimizer>);
+  emscripten::class_<Training>("Training").function("resume", guarded<resume>).function("plan", guarded<planOf>);
+  emscripten::function("createMatrixNet", guarded<create>);
+  emscripten::function("countParameters", guarded<countParameters>);
+  emscripten::function("paperOptions", guarded<paperOptions>);
+}
+
+}  // namespace modenet::embind

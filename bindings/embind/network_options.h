@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+
+#include "modenet/network/matrix_net.h"
+#include "option.h"
+
+// The options of matrix networks, from JavaScript and back.
+namespace modenet::embind {
+
+inline constexpr std::array activationNames{"identity", "relu", "leakyRelu", "tanh", "sigmoid"};
+inline constexpr std::array optimizerNames{"adam", "sgd", "kaczmarz"};
+
+template <typename Enum>
+const char* nameOf(Enum value, Names names) {
+  return names[static_cast<std::size_t>(value)];
+}
+
+inline Samples samplesAt(int count, Address x, bool isBytes, Address y) {
+  return {count, at<std::uint8_t>(isBytes ? x : 0), at<float>(isBytes ? 0 : x), at<float>(y)};
+}
+
+// `defaults` gives what a layer leaves out.
+std::vector<LayerSpec> readLayers(const Option& layers, const LayerSpec& defaults);
+NetworkSpec readSpec(Options& options);
+MatrixNet::Options readNetOptions(Options& options);
+void readStepOptions(Options& options, StepOptions& step, bool* balanceClasses);
+FitOptions readFitOptions(const val& object);
+
+// Options that make the same network again, with every default spelled out.
+val toOptions(const NetworkSpec& spec, const MatrixNet::Options& options);
+
+}  // namespace modenet::embind

@@ -1,0 +1,2 @@
+export { readIdx } from "./idx.js";
+export type { Source } from "./source.js";

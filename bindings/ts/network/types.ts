@@ -1,0 +1,155 @@
+import type { JobOptions } from "../runtime/job.js";
+import type { Tensor, TensorLike } from "../tensor.js";
+
+export type Activation = "relu" | "leakyRelu" | "tanh" | "sigmoid" | "identity";
+export type Optimizer = "adam" | "sgd" | "kaczmarz";
+
+/** `[size]`, `[rows, cols]` or `[channels, rows, cols]`. */
+export type Shape = readonly number[];
+
+export interface LayerOptions {
+  /** One axis makes a dense layer; two or three make a bilinear one. */
+  shape: Shape | number;
+  activation?: Activation;
+  bias?: boolean;
+  /** Adds the layer's input to its output. */
+  residual?: boolean;
+}
+
+export interface MatrixNetOptions {
+  input: Shape;
+  output: ({ classes: number } | { shape: Shape }) & { activation?: Activation };
+  /** The hidden layers. Default: the preset's. */
+  layers?: readonly (Shape | number | LayerOptions)[];
+  /** Chooses the layers when none are given. Default: `"fast"`. */
+  preset?: "fast" | "accurate";
+  /** `"cells"` has no weights, and reads the last layer's diagonal. Default: dense, or bilinear for large matrices. */
+  head?: "dense" | "bilinear" | "cells";
+  /** For layers that name none. Default: `"relu"`. */
+  activation?: Activation;
+  /** For the head, and for layers that do not say. Default: true. */
+  bias?: boolean;
+  /** For fits that name none. Default: `"adam"`. */
+  optimizer?: Optimizer;
+  /** False takes inputs and targets as they are. Default: true. */
+  scaling?: boolean;
+  seed?: number;
+}
+
+export interface PaperOptions {
+  input: Shape;
+  classes: number;
+  /** Default: 3. */
+  depth?: number;
+  seed?: number;
+}
+
+export interface AugmentOptions {
+  /** As a share of the height and width. Default: 0.06. */
+  shift?: number;
+  /** In degrees. Default: 10. */
+  rotation?: number;
+  /** As a share of the size. Default: 0.1. */
+  scale?: number;
+}
+
+export interface PartialFitOptions {
+  optimizer?: Optimizer;
+  batchSize?: number;
+  /** For `"kaczmarz"`, a factor on the rule's own step. */
+  learningRate?: number;
+  /** Of SGD, or Adam's β₁. */
+  momentum?: number;
+  weightDecay?: number;
+  /** β of `"kaczmarz"`, from 0 to 1. */
+  smoothing?: number;
+  augment?: boolean | AugmentOptions;
+  dropout?: number;
+  labelSmoothing?: number;
+  classWeights?: ArrayLike<number>;
+}
+
+export interface FitOptions extends Omit<PartialFitOptions, "classWeights">, JobOptions<FitProgress> {
+  epochs?: number;
+  /** How the rate falls after the warm-up. Default: `"linear"`. */
+  schedule?: "linear" | "cosine" | "constant";
+  /** The share of the steps over which the rate rises. */
+  warmup?: number;
+  shuffle?: boolean;
+  classWeights?: ArrayLike<number> | "balanced";
+  /** Samples to score after each epoch, or the share of `x` to hold out for that. */
+  validation?: number | { x: TensorLike; y: TensorLike };
+  /** Stops after so many epochs without a lower validation loss, and goes back to the best weights. */
+  patience?: number;
+}
+
+export interface Metrics {
+  /** Cross-entropy, or the mean squared error of the scaled targets. */
+  loss: number;
+  /** From 0 to 1; classifiers only. */
+  accuracy?: number;
+  /** In the targets' own units; regression only. */
+  rmse?: number;
+}
+
+export interface Evaluation extends Metrics {
+  /** Counts of each true class (row) by its prediction (column); classifiers only. */
+  confusion?: Tensor<Int32Array>;
+}
+
+/** The metrics are over the training samples, each as it scored just before it was learned from. */
+export interface EpochRecord extends Metrics {
+  validation?: Metrics;
+  seconds: number;
+}
+
+export interface History {
+  epochs: EpochRecord[];
+  seconds: number;
+  samplesPerSecond: number;
+  stoppedEarly: boolean;
+  /** With `patience`, the epoch whose weights were kept, counted from 1. */
+  bestEpoch?: number;
+  optimizer: Optimizer;
+  batchSize: number;
+  learningRate: number;
+}
+
+/** The metrics are over the samples since the last report. */
+export interface FitProgress extends Metrics {
+  /** The epoch in progress or just ended, counted from 1. */
+  epoch: number;
+  epochs: number;
+  /** Of the whole fit, from 0 to 1. */
+  fraction: number;
+  samples: number;
+  samplesPerSecond: number;
+  seconds: number;
+  /** Set in the report that ends an epoch. */
+  completed?: EpochRecord;
+}
+
+/** By name: `"layers.0.a"`, `"head.bias"`, `"input.offset"`. */
+export type Weights = Record<string, Tensor<Float32Array>>;
+
+export interface SaveOptions {
+  /** Includes the optimizer's state, so that training resumes exactly. Default: false. */
+  optimizer?: boolean;
+}
+
+/** Options with every default spelled out. */
+export interface MatrixNetConfig extends MatrixNetOptions {
+  layers: (Required<LayerOptions> & { shape: Shape })[];
+}
+
+/** A layer or the head. */
+export interface LayerInfo {
+  name: string;
+  shape: number[];
+  activation: Activation;
+  bias: boolean;
+  residual: boolean;
+  parameterCount: number;
+  /** Whether (A·X)·B is the cheaper order. */
+  aFirst: boolean;
+}

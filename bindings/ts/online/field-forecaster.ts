@@ -1,0 +1,68 @@
+import { toBatch } from "../batch.js";
+import { completing, fill, type ModelBytes, readModel, requireHolds, writeModel } from "../files/model-file.js";
+import type { Shape } from "../network/types.js";
+import { core, created, type Raw } from "../runtime/core.js";
+import { Handle } from "../runtime/handle.js";
+import { scratch } from "../runtime/heap.js";
+import { copyOut } from "../runtime/named-arrays.js";
+import { sizeOf, type Tensor, type TensorLike } from "../tensor.js";
+import { framesAhead } from "./frames.js";
+
+export interface FieldForecasterOptions {
+  /** `[rows, cols]` */
+  shape: Shape;
+  /** How many past frames a forecast draws on. Default: 2, which is enough to see a trend. */
+  lags?: number;
+  /** As in `BilinearModel`. Default: 0.9. */
+  smoothing?: number;
+}
+
+/** Forecasts a sequence of 2-D fields in any unit, with a `BilinearModel` that learns from each new frame. */
+export class FieldForecaster {
+  readonly #handle: Handle<Raw.FieldForecaster>;
+  readonly #shape: Shape;
+
+  constructor(options: FieldForecasterOptions) {
+    const raw = created(core().createFieldForecaster(options));
+    this.#shape = raw.options().shape;
+    this.#handle = new Handle(raw, "FieldForecaster", 64 * sizeOf(this.#shape));
+  }
+
+  static load(bytes: ModelBytes): FieldForecaster {
+    return readModel<FieldForecasterOptions, FieldForecaster>(bytes, "FieldForecaster", ({ config, tensors }) => {
+      requireHolds(tensors, core().countFieldForecaster(config));
+      return completing(new FieldForecaster(config), (model) => fill(model.#handle.get().state(), tensors));
+    });
+  }
+
+  /** Takes the next frame, or several. Returns the RMS error of the one-step forecasts that it would have given. */
+  observe(frames: TensorLike): number {
+    const model = this.#handle.get();
+    const { data, count } = toBatch(frames, this.#shape, "frames", "this forecaster");
+    try {
+      return model.observe(count, scratch.put("f32", data, "frames"));
+    } finally {
+      scratch.release();
+    }
+  }
+
+  /** The next frame; or, with `steps`, so many as [steps, rows, cols]. */
+  forecast(steps?: number): Tensor<Float32Array> {
+    const model = this.#handle.get();
+    return framesAhead(this.#shape, steps, (ahead, frames) => model.forecast(ahead, frames));
+  }
+
+  /** A safetensors file, for `FieldForecaster.load`. */
+  save(): Uint8Array<ArrayBuffer> {
+    const model = this.#handle.get();
+    return writeModel("FieldForecaster", { config: model.options(), tensors: copyOut(model.state()) });
+  }
+
+  dispose(): void {
+    this.#handle.dispose();
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+}

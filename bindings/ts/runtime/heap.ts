@@ -1,0 +1,92 @@
+import type { NumberArray } from "../tensor.js";
+import { core } from "./core.js";
+
+export interface Memory {
+  /** Held by models and running calls. */
+  bytesInUse: number;
+  /** The size of the WebAssembly heap, which never shrinks. */
+  heapBytes: number;
+}
+
+export function memory(): Memory {
+  return { bytesInUse: core().bytesInUse(), heapBytes: core().heap().buffer.byteLength };
+}
+
+function windowsOn(buffer: ArrayBuffer) {
+  return {
+    u8: new Uint8Array(buffer),
+    i32: new Int32Array(buffer),
+    f32: new Float32Array(buffer),
+    f64: new Float64Array(buffer),
+  };
+}
+
+type Heap = ReturnType<typeof windowsOn>;
+export type Element = keyof Heap;
+
+let windows: Heap | undefined;
+
+/** Growth empties the old windows on a plain heap, and leaves them short on a shared one. */
+export function heapUpTo(end: number): Heap {
+  if (!windows || windows.u8.length < end) windows = windowsOn(core().heap().buffer);
+  return windows;
+}
+
+function widthOf(element: Element): number {
+  return element === "f64" ? 8 : element === "u8" ? 1 : 4;
+}
+
+const scratchBytes = 256 * 1024;
+const alignment = 64;
+
+/** Arrays in the heap that live for one call. */
+export class Arena {
+  #blocks: number[] = [];
+  #scratch = 0;
+  #used = 0;
+  readonly #scratchBytes: number;
+
+  constructor(reusedBytes = 0) {
+    this.#scratchBytes = reusedBytes;
+  }
+
+  reserve(element: Element, length: number, name: string): number {
+    const bytes = Math.ceil((length * widthOf(element) + 1) / alignment) * alignment;
+    if (this.#used + bytes > this.#scratchBytes) {
+      const address = core().allocate(length * widthOf(element), name);
+      this.#blocks.push(address);
+      return address;
+    }
+    this.#scratch ||= core().allocate(this.#scratchBytes, name);
+    this.#used += bytes;
+    return this.#scratch + this.#used - bytes;
+  }
+
+  /** Copies numbers in, converting them. */
+  put(element: Element, data: NumberArray, name: string): number {
+    const address = this.reserve(element, data.length, name);
+    const width = widthOf(element);
+    heapUpTo(address + data.length * width)[element].set(data, address / width);
+    return address;
+  }
+
+  release(): void {
+    this.#used = 0;
+    while (this.#blocks.length > 0) core().release(this.#blocks.pop() as number);
+  }
+}
+
+/** For synchronous calls, which release it before they return. Small arrays reuse one block. */
+export const scratch = /* @__PURE__ */ new Arena(scratchBytes);
+
+/** A window on the heap, good until the next call into the core. */
+export function peek<E extends Element>(element: E, address: number, length: number): Heap[E] {
+  const width = widthOf(element);
+  return heapUpTo(address + length * width)[element].subarray(address / width, address / width + length) as Heap[E];
+}
+
+/** A copy that the caller owns. */
+export function take<E extends Element>(element: E, address: number, length: number): Heap[E] {
+  const width = widthOf(element);
+  return heapUpTo(address + length * width)[element].slice(address / width, address / width + length) as Heap[E];
+}

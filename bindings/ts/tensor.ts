@@ -1,0 +1,124 @@
+import { ShapeError, ValueError } from "./errors.js";
+import { describe, isList, refuse } from "./options.js";
+
+export type NumberArray =
+  | Int8Array
+  | Uint8Array
+  | Uint8ClampedArray
+  | Int16Array
+  | Uint16Array
+  | Int32Array
+  | Uint32Array
+  | Float32Array
+  | Float64Array;
+
+export type TypedArray = NumberArray | BigInt64Array | BigUint64Array;
+
+/** Plain data in row-major order. */
+export interface Tensor<Data extends TypedArray = NumberArray> {
+  shape: number[];
+  data: Data;
+}
+
+/** A tensor, a vector as a plain or typed array, or nested arrays of those. */
+export type TensorLike =
+  | number
+  | TypedArray
+  | { readonly shape: readonly number[]; readonly data: TypedArray | readonly number[] }
+  | readonly TensorLike[];
+
+const maxAxes = 32;
+const maxValues = 2 ** 30;
+
+export function sizeOf(shape: readonly number[]): number {
+  let size = 1;
+  for (const axis of shape) size *= axis;
+  return size;
+}
+
+export function formatShape(shape: readonly (number | string)[]): string {
+  return `[${shape.join(", ")}]`;
+}
+
+export function sameShape(a: readonly number[], b: readonly number[]): boolean {
+  return a.length === b.length && a.every((axis, i) => axis === b[i]);
+}
+
+/** Checks a user's array. Typed data is not copied; nested arrays become `Flat`. */
+export function toTensor(
+  value: unknown,
+  name: string,
+  Flat: Float32ArrayConstructor | Float64ArrayConstructor = Float64Array,
+): Tensor {
+  if (typeof value === "number") return { shape: [], data: Flat.of(value) };
+  if (Array.isArray(value)) return flatten(value, name, Flat);
+  if (isList(value)) return { shape: [value.length], data: toNumbers(value as TypedArray) };
+  const { shape, data } = (value ?? {}) as { shape?: unknown; data?: unknown };
+  if (!Array.isArray(shape) || !isList(data)) refuse(name, value, "an array or a tensor, { shape, data }");
+  if (shape.length > maxAxes || !shape.every((axis) => Number.isInteger(axis) && axis >= 0)) {
+    throw new ShapeError(`${name}.shape is ${formatShape(shape.slice(0, 8))}, but it must hold up to 32 whole numbers.`);
+  }
+  if (sizeOf(shape) !== data.length) {
+    throw new ShapeError(
+      `${name} has shape ${formatShape(shape)}, which takes ${sizeOf(shape)} values, but its data has ${data.length}.`,
+    );
+  }
+  if (!Array.isArray(data)) return { shape, data: toNumbers(data as TypedArray) };
+  const flat = new Flat(data.length);
+  copyNumbers(data, flat, 0, () => `${name}.data`);
+  return { shape, data: flat };
+}
+
+function toNumbers(data: TypedArray): NumberArray {
+  return typeof data[0] === "bigint" ? Float64Array.from(data as BigInt64Array, Number) : (data as NumberArray);
+}
+
+function copyNumbers(from: unknown[], to: NumberArray, offset: number, name: () => string): void {
+  for (let i = 0; i < from.length; i++) {
+    const item = from[i];
+    if (typeof item !== "number") {
+      throw new (isList(item) ? ShapeError : ValueError)(`${name()}[${i}] is ${describe(item)}, but it must be a number.`);
+    }
+    to[offset + i] = item;
+  }
+}
+
+function flatten(nested: unknown[], name: string, Flat: Float32ArrayConstructor | Float64ArrayConstructor): Tensor {
+  const shape: number[] = [];
+  let first: unknown = nested;
+  for (; Array.isArray(first) && shape.length <= maxAxes; first = first[0]) shape.push(first.length);
+  if (typeof first === "object" && first !== null && !Array.isArray(first)) {
+    shape.push(...toTensor(first, name + "[0]".repeat(shape.length)).shape);
+  }
+  if (shape.length > maxAxes || sizeOf(shape) * Flat.BYTES_PER_ELEMENT > maxValues) {
+    throw new ShapeError(`${name} has shape ${formatShape(shape)}, but the limits are 32 axes and 1024 MB.`);
+  }
+
+  const data = new Flat(sizeOf(shape));
+  const path: number[] = [];
+  const here = () => name + path.map((index) => `[${index}]`).join("");
+  let offset = 0;
+  const visit = (item: unknown, axis: number): void => {
+    if (!isList(item) || item.length !== shape[axis] || (!Array.isArray(item) && axis < shape.length - 1)) {
+      const part = typeof item === "object" && item !== null && !isList(item) ? toTensor(item, here()) : undefined;
+      if (!part || !sameShape(part.shape, shape.slice(axis))) {
+        const found = part ? `a tensor of shape ${formatShape(part.shape)}` : describe(item);
+        throw new ShapeError(`${here()} is ${found}, but the first like it has shape ${formatShape(shape.slice(axis))}.`);
+      }
+      data.set(part.data, offset);
+      offset += part.data.length;
+    } else if (axis < shape.length - 1) {
+      for (let i = 0; i < item.length; i++) {
+        path[axis] = i;
+        visit(item[i], axis + 1);
+      }
+      path.length = axis;
+    } else {
+      if (Array.isArray(item)) copyNumbers(item, data, offset, here);
+      else data.set(toNumbers(item as TypedArray), offset);
+      offset += item.length;
+    }
+  };
+  visit(nested, 0);
+  return { shape, data };
+}

@@ -1,0 +1,80 @@
+import { type Batch, requireSameCount, toBatch } from "../batch.js";
+import { ShapeError } from "../errors.js";
+import { isBytes, placeInputs } from "../network/samples.js";
+import type { Shape } from "../network/types.js";
+import { checkNames, refuse } from "../options.js";
+import type { Arena } from "../runtime/heap.js";
+import { toTensor } from "../tensor.js";
+import type { TimeRecord, VaryingData } from "./types.js";
+
+/** Of one row. A classifier's output is one number. */
+export interface RowShapes {
+  axes: number;
+  input: Shape;
+  output: Shape;
+}
+
+export const owner = "this model";
+const fields = ["parameters", "inputs", "outputs"];
+
+export function columns(value: unknown, shape: Shape, name: string): Batch {
+  return toBatch(value, shape, name, owner, Float64Array);
+}
+
+/** The three arrays of some rows. Shapes that are not `known` are taken from the data. */
+export function readRows(data: VaryingData, known: Partial<RowShapes>, prefix = "") {
+  checkNames(data, fields, prefix.slice(0, -1) || "data");
+  const read = (field: keyof VaryingData, shape: Shape | undefined): [Batch, Shape] => {
+    const tensor = toTensor(data[field], prefix + field);
+    const row = shape ?? (tensor.shape.length > 1 ? tensor.shape.slice(1) : [1]);
+    return [columns(tensor, row, prefix + field), row];
+  };
+  const [inputs, input] = read("inputs", known.input);
+  const [outputs, output] = read("outputs", known.output);
+  const [parameters, point] = read("parameters", known.axes === undefined ? undefined : [known.axes]);
+  if (point.length > 1) throw new ShapeError(`${prefix}parameters has ${point.length + 1} axes, but it must be [n, P].`);
+  requireSameCount(inputs, `${prefix}inputs`, outputs, `${prefix}outputs`);
+  return { parameters, inputs, outputs, shapes: { axes: point[0] as number, input, output } };
+}
+
+export function placeRows(arena: Arena, data: VaryingData, known: Partial<RowShapes>): object {
+  const { parameters, inputs, outputs, shapes } = readRows(data, known);
+  requireSameCount(parameters, "parameters", inputs, "inputs");
+  return {
+    ...shapes,
+    count: inputs.count,
+    parameters: arena.put("f64", parameters.data, "parameters"),
+    inputs: placeInputs(arena, inputs.data, "inputs"),
+    isBytes: isBytes(inputs.data),
+    outputs: arena.put("f32", outputs.data, "outputs"),
+  };
+}
+
+/** Each record's arrays. The first sets the shapes that are not `known`. */
+export function readRecords(records: readonly TimeRecord[], known: Partial<RowShapes>) {
+  if (!Array.isArray(records) || records.length === 0) refuse("records", records, "a list of { parameters, inputs, outputs }");
+  let shapes = known;
+  return records.map((record: TimeRecord, index) => {
+    const prefix = `records[${index}].`;
+    const axes = shapes.axes ?? toTensor(record?.parameters, `${prefix}parameters`).shape.at(-1) ?? 1;
+    const rows = readRows(record, { ...shapes, axes }, prefix);
+    shapes = rows.shapes;
+    if (rows.shapes.input.length + rows.shapes.output.length > 2) throw new ShapeError(`${prefix}inputs and outputs must be [t, R] and [t, S].`);
+    if (rows.parameters.count !== 1) requireSameCount(rows.parameters, `${prefix}parameters`, rows.inputs, `${prefix}inputs`);
+    return rows;
+  });
+}
+
+export function placeRecords(arena: Arena, records: readonly TimeRecord[], known: Partial<RowShapes>): object {
+  const read = readRecords(records, known);
+  return {
+    ...read[0]?.shapes,
+    records: read.map(({ parameters, inputs, outputs }) => ({
+      count: inputs.count,
+      moves: parameters.count > 1,
+      parameters: arena.put("f64", parameters.data, "parameters"),
+      inputs: arena.put("f64", inputs.data, "inputs"),
+      outputs: arena.put("f64", outputs.data, "outputs"),
+    })),
+  };
+}

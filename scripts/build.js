@@ -1,0 +1,3 @@
+import { buildPackage } from "./package.js";
+
+await buildPackage();

@@ -1,0 +1,36 @@
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import path from "node:path";
+import { root, run, stop } from "./process.js";
+import { toolchain } from "./toolchain.js";
+
+export const wasmBuild = path.join(root, "build", "wasm");
+
+/** Compiles what is stale, and gathers the wasm files, their glue and its types in `folder`. */
+export function buildWasm(/** @type {string} */ folder) {
+  const { env, cmakeFlags } = toolchain();
+  /** @type {import("node:child_process").SpawnSyncOptions} */
+  const options = { env, stdio: ["ignore", 2, 2] };
+  run("emcmake", ["cmake", "-S", root, "-B", wasmBuild, "--log-level=WARNING", ...cmakeFlags], options);
+  run("cmake", ["--build", wasmBuild, "--parallel", String(availableParallelism())], options);
+
+  /** @param {string} file */
+  const built = (file) => readFileSync(path.join(wasmBuild, file));
+  /** @param {string} a @param {string} b */
+  const requireSame = (a, b) => built(a).equals(built(b)) || stop(`${a} and ${b} differ, but only one is shipped.`);
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder, { recursive: true });
+  for (const threading of ["single", "threaded"]) {
+    requireSame(`simd128/${threading}-web.js`, `relaxed/${threading}-web.js`);
+    requireSame(`simd128/${threading}-web.wasm`, `simd128/${threading}-node.wasm`);
+    for (const simd of ["simd128", "relaxed"]) {
+      writeFileSync(path.join(folder, `${threading}-${simd}.wasm`), built(`${simd}/${threading}-web.wasm`));
+    }
+    for (const name of [`${threading}-web`, `${threading}-node`]) {
+      // The loader supplies the wasm, but bundlers still look for the file that the glue names.
+      const glue = built(`simd128/${name}.js`).toString().replaceAll(`${name}.wasm`, `${threading}-simd128.wasm`);
+      writeFileSync(path.join(folder, `${name}.js`), glue);
+      writeFileSync(path.join(folder, `${name}.d.ts`), built("simd128/core.d.ts"));
+    }
+  }
+}
