@@ -3,17 +3,40 @@ import { parseArgs } from "node:util";
 import type { BrowserName } from "../scripts/browsers.js";
 import { stop } from "../scripts/process.js";
 import { type Host, Sessions } from "./sessions.js";
-import { accuracy, training } from "./suites/training.js";
+import { online, paper } from "./suites/online.js";
+import { timeToAccuracy } from "./suites/race.js";
+import { calls, shapes } from "./suites/shapes.js";
+import { tensors } from "./suites/tensors.js";
+import { accuracy, accurate, training } from "./suites/training.js";
+import { varying, varyingRace } from "./suites/varying.js";
 
-const suites: Record<string, (sessions: Sessions) => Promise<void>> = { training, accuracy };
+const suites: Record<string, (sessions: Sessions) => Promise<void>> = {
+  training,
+  accuracy,
+  accurate,
+  race: timeToAccuracy,
+  shapes,
+  calls,
+  online,
+  paper,
+  tensors,
+  varying,
+  "varying-race": varyingRace,
+};
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: { browser: { type: "string", default: "chromium" }, host: { type: "string", default: "page" } },
 });
 const names = positionals.length > 0 ? positionals : ["training", "accuracy"];
-if (!names.every((name) => name in suites) || !["chromium", "firefox"].includes(values.browser) || !["page", "worker", "node"].includes(values.host)) {
-  stop(`npm run bench -- [${Object.keys(suites).join(" | ")}]... [--browser chromium | firefox] [--host page | worker | node]`);
+if (
+  !names.every((name) => name in suites) ||
+  !["chromium", "firefox"].includes(values.browser) ||
+  !["page", "worker", "node"].includes(values.host)
+) {
+  stop(
+    `npm run bench -- [${Object.keys(suites).join(" | ")}]... [--browser chromium | firefox] [--host page | worker | node]`,
+  );
 }
 
 console.log(`${cpus().length} × ${cpus()[0]?.model}, ${values.browser}, ${values.host}`);

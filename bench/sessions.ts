@@ -10,7 +10,9 @@ export type Host = "page" | "worker" | "node";
 
 /** The tasks, run somewhere else. */
 export type Session = {
-  [Name in keyof typeof tasks]: (...args: Parameters<(typeof tasks)[Name]>) => Promise<Awaited<ReturnType<(typeof tasks)[Name]>>>;
+  [Name in keyof typeof tasks]: (
+    ...args: Parameters<(typeof tasks)[Name]>
+  ) => Promise<Awaited<ReturnType<(typeof tasks)[Name]>>>;
 };
 
 type Call = (name: string, args: unknown[]) => Promise<unknown>;
@@ -55,7 +57,9 @@ export class Sessions {
 
   async open(host = this.host): Promise<Session> {
     const call = await this.#connect(host);
-    return new Proxy({} as Session, { get: (_, name: string) => (name === "then" ? undefined : (...args: unknown[]) => call(name, args)) });
+    return new Proxy({} as Session, {
+      get: (_, name: string) => (name === "then" ? undefined : (...args: unknown[]) => call(name, args)),
+    });
   }
 
   async modenet(threads?: number, host = this.host): Promise<Session> {

@@ -26,7 +26,11 @@ export async function sideBySide<Name extends string>(
   rounds: number,
   measurements: Record<Name, () => Promise<number>>,
 ): Promise<Record<Name, number>> {
-  const entries = Object.entries<() => Promise<number>>(measurements).map(([name, measure]) => ({ name, measure, values: [] as number[] }));
+  const entries = Object.entries<() => Promise<number>>(measurements).map(([name, measure]) => ({
+    name,
+    measure,
+    values: [] as number[],
+  }));
   for (let round = 0; round < rounds; round++) {
     for (const { measure, values } of entries) values.push(await measure());
   }

@@ -11,45 +11,48 @@ set(MODENET_WARM_SOURCES
     network/pass network/runner network/scaling tensor/splines varying/normal_equations varying/site_probe
     varying/unknowns varying/varying_model)
 list(TRANSFORM MODENET_WARM_SOURCES REPLACE ".+" "cpp/modenet/\\0.cpp")
-set_source_files_properties(${MODENET_SOURCES} ${MODENET_GLUE_SOURCES} PROPERTIES COMPILE_OPTIONS -Oz)
-set_source_files_properties(${MODENET_WARM_SOURCES} PROPERTIES COMPILE_OPTIONS -Os)
-set_source_files_properties(${MODENET_KERNEL_SOURCES} PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(${MODENET_WARM_SOURCES} PROPERTIES COMPILE_OPTIONS -Os SKIP_PRECOMPILE_HEADERS ON)
 
 set(MODENET_LINK_OPTIONS
-    -Os -lembind --no-entry -Wno-version-check -Wno-pthreads-mem-growth
+    -Oz -lembind --no-entry -Wno-version-check -Wno-pthreads-mem-growth
     -sMODULARIZE -sEXPORT_ES6 -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT
     -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=2GB -sINITIAL_MEMORY=8MB -sMEMORY_GROWTH_GEOMETRIC_STEP=0.1
     # The default of 64 KB is small for Eigen.
     -sSTACK_SIZE=512KB
     -sINCOMING_MODULE_JS_API=instantiateWasm)
 
+list(REMOVE_ITEM MODENET_SOURCES ${MODENET_KERNEL_SOURCES})
+
 foreach(threading single threaded)
+  # Eigen vectorises only through the emulated SSE that -msse4.2 turns on.
+  set(flags -msimd128 -msse4.2 -fwasm-exceptions)
+  set(link_options ${MODENET_LINK_OPTIONS})
+  if(threading STREQUAL threaded)
+    list(APPEND flags -pthread)
+    list(APPEND link_options -sPTHREAD_POOL_SIZE=Module.poolSize -sDEFAULT_PTHREAD_STACK_SIZE=512KB
+         "--pre-js=${PROJECT_SOURCE_DIR}/bindings/embind/watch-workers.js")
+  endif()
+
+  # Only the kernels differ between the two levels of SIMD.
+  modenet_add_library(core-${threading} OBJECT ${MODENET_SOURCES} ${MODENET_GLUE_SOURCES})
+  target_compile_options(core-${threading} PRIVATE ${flags} -Oz)
+  target_link_options(core-${threading} PUBLIC ${flags} ${link_options})
+  target_precompile_headers(core-${threading} PRIVATE <algorithm> <array> <chrono> <cmath> <functional> <memory> <numeric>
+                            <optional> <span> <string> <thread> <variant> <vector> <emscripten/bind.h>)
+
   foreach(simd simd128 relaxed)
     set(build ${threading}-${simd})
-    # Eigen vectorises only through the emulated SSE that -msse4.2 turns on.
-    set(flags -msimd128 -msse4.2 -fwasm-exceptions)
-    if(threading STREQUAL threaded)
-      list(APPEND flags -pthread)
-    endif()
+    modenet_add_library(kernels-${build} OBJECT ${MODENET_KERNEL_SOURCES})
+    target_compile_options(kernels-${build} PRIVATE ${flags} -O3)
     set(hosts web node)
     if(simd STREQUAL relaxed)
-      list(APPEND flags -mrelaxed-simd)
+      target_compile_options(kernels-${build} PRIVATE -mrelaxed-simd)
       set(hosts web)
     endif()
 
-    modenet_add_core(core-${build})
-    target_compile_options(core-${build} PUBLIC ${flags})
-    target_link_options(core-${build} PUBLIC ${flags} ${MODENET_LINK_OPTIONS})
-    if(threading STREQUAL threaded)
-      target_link_options(core-${build} PUBLIC -sPTHREAD_POOL_SIZE=Module.poolSize -sDEFAULT_PTHREAD_STACK_SIZE=512KB
-                          "--pre-js=${PROJECT_SOURCE_DIR}/bindings/embind/watch-workers.js")
-    endif()
-    add_library(glue-${build} OBJECT ${MODENET_GLUE_SOURCES})
-    target_link_libraries(glue-${build} PUBLIC core-${build})
-
     foreach(host IN LISTS hosts)
       add_executable(${build}-${host})
-      target_link_libraries(${build}-${host} PRIVATE glue-${build})
+      target_link_libraries(${build}-${host} PRIVATE core-${threading} kernels-${build})
       # The threaded glue names itself as its workers' script, so it is linked under the name that it ships with.
       set_target_properties(${build}-${host} PROPERTIES OUTPUT_NAME ${threading}-${host} RUNTIME_OUTPUT_DIRECTORY ${simd})
       target_link_options(${build}-${host} PRIVATE "-sENVIRONMENT=$<IF:$<STREQUAL:${host},web>,web$<COMMA>worker,node>")

@@ -11,7 +11,7 @@ await buildPackage();
 installDependencies(bench);
 
 const { build } = await import("rolldown");
-const external = [/^node:/, /\/scripts\//, "modenet", /^modenet\//];
+const external = [/^node:/, /^\/node_modules\//, /\/scripts\//, "modenet", /^modenet\//];
 await build({
   input: { run: path.join(bench, "run.ts"), "node-host": path.join(bench, "hosts", "node.ts") },
   platform: "node",

@@ -33,9 +33,13 @@ export function condaEnvironment(name, packages, alternative) {
   }
   console.error(`Installing ${packages.join(", ")} in ${prefix}`);
   rmSync(prefix, { recursive: true, force: true });
-  run(conda, ["create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "-c", "conda-forge", ...packages], {
-    stdio: ["ignore", 2, 2],
-  });
+  run(
+    conda,
+    ["create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "-c", "conda-forge", ...packages],
+    {
+      stdio: ["ignore", 2, 2],
+    },
+  );
   writeFileSync(complete, "");
   return prefix;
 }

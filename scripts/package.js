@@ -8,7 +8,16 @@ const source = path.join(root, "bindings", "ts");
 const wasm = path.join(source, "wasm");
 const dist = path.join(root, "dist");
 const stamp = path.join(root, "build", "package.stamp");
-const inputs = ["CMakeLists.txt", "cmake", "cpp", "bindings", "scripts/package.js", "scripts/wasm.js", "package-lock.json", "tsconfig.base.json"];
+const inputs = [
+  "CMakeLists.txt",
+  "cmake",
+  "cpp",
+  "bindings",
+  "scripts/package.js",
+  "scripts/wasm.js",
+  "package-lock.json",
+  "tsconfig.base.json",
+];
 const bundledLibraries = ["leven", "papaparse", "pbf"];
 
 /**

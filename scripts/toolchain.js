@@ -37,7 +37,9 @@ export function toolchain() {
     : condaEnvironment("libraries", ["eigen=5.0.1", "gtest", "cmake", "ninja"], "CMake");
   if (libraries) bins.push(path.join(libraries, "bin"));
   env.PATH = [...bins, env.PATH].join(path.delimiter);
-  return { env, cmakeFlags: libraries ? ["-GNinja", `-DMODENET_LIBRARIES=${libraries}`] : [] };
+  const sysroot = () =>
+    path.join(spawnSync("em-config", ["CACHE"], { env, encoding: "utf8" }).stdout.trim(), "sysroot");
+  return { env, libraries, sysroot, cmakeFlags: libraries ? ["-GNinja", `-DMODENET_LIBRARIES=${libraries}`] : [] };
 }
 
 /** The environment for native builds, with conda-forge's compiler when the machine has none. */

@@ -16,7 +16,10 @@ export async function load(): Promise<Peer> {
   await init("wasm");
   defaultDevice("wasm");
   return (model, loss, optimizer = "adam") => {
-    const zeros = () => (optimizer === "adam" ? model.weights.map(({ shape, data }) => np.array(new Float32Array(data.length), { shape })) : []);
+    const zeros = () =>
+      optimizer === "adam"
+        ? model.weights.map(({ shape, data }) => np.array(new Float32Array(data.length), { shape }))
+        : [];
     let state: State = [model.weights.map(({ shape, data }) => np.array(data, { shape })), zeros(), zeros()];
     let steps = 0;
 
@@ -59,7 +62,9 @@ export async function load(): Promise<Peer> {
         steps++;
         const corrected = optimizer === "adam" ? (rate * Math.sqrt(1 - 0.99 ** steps)) / (1 - 0.9 ** steps) : rate;
         const inputs = np.array(x, { shape: model.inputShape(batch) });
-        state = await blockUntilReady(step(state, inputs, np.array(y), np.array(Float32Array.of(corrected), { shape: [] }), batch));
+        state = await blockUntilReady(
+          step(state, inputs, np.array(y), np.array(Float32Array.of(corrected), { shape: [] }), batch),
+        );
       },
       predict: (x, batch) => predict(tree.ref(state[0]), np.array(x, { shape: model.inputShape(batch) }), batch).data(),
       dispose: () => tree.dispose(state),

@@ -43,7 +43,10 @@ export type Peer = (model: Model, loss: Loss, optimizer?: "adam" | "sgd") => Tra
 export function modelOf({ input, layers, activation, classes }: Network): Model {
   const weights: Weight[] = [];
   const add = (shape: number[], fanIn: number) =>
-    weights.push({ shape, data: noise(sizeOf(shape), weights.length + 3).map((u) => (2 * u - 1) * Math.sqrt(3 / fanIn)) }) - 1;
+    weights.push({
+      shape,
+      data: noise(sizeOf(shape), weights.length + 3).map((u) => (2 * u - 1) * Math.sqrt(3 / fanIn)),
+    }) - 1;
   const [channels = 1, rows = 1, cols = 1] = [1, 1, ...input].slice(-3);
   const isFlat = (layers[0]?.length ?? 1) === 1;
   type Step = <T>(ops: Operations<T>, weight: (index: number) => T, x: T, batch: number) => T;
@@ -62,8 +65,14 @@ export function modelOf({ input, layers, activation, classes }: Network): Model 
       steps.push((ops, w, x, batch) => ops.add(ops.matmul(ops.reshape(x, [batch, m * n]), w(weight)), w(bias)));
     } else {
       const [a, b] = [add([p, m], m), add([n, q], n)];
-      const left = (width: number): Step => (ops, w, x, batch) => ops.matmul(w(a), ops.reshape(x, [m, batch * width]));
-      const right = (height: number): Step => (ops, w, x, batch) => ops.matmul(ops.reshape(x, [height * batch, n]), w(b));
+      const left =
+        (width: number): Step =>
+        (ops, w, x, batch) =>
+          ops.matmul(w(a), ops.reshape(x, [m, batch * width]));
+      const right =
+        (height: number): Step =>
+        (ops, w, x, batch) =>
+          ops.matmul(ops.reshape(x, [height * batch, n]), w(b));
       steps.push(...(p * n * (m + q) <= m * q * (n + p) ? [left(n), right(p)] : [right(m), left(q)]));
       if (classes) {
         const bias = add([p, 1, q], Infinity);
@@ -76,7 +85,8 @@ export function modelOf({ input, layers, activation, classes }: Network): Model 
   return {
     weights,
     inputShape: (batch) => (isFlat ? [batch, sizeOf(input)] : [channels * rows, batch * cols]),
-    forward: (ops, values, x, batch) => steps.reduce((value, step) => step(ops, (i) => values[i] as typeof x, value, batch), x),
+    forward: (ops, values, x, batch) =>
+      steps.reduce((value, step) => step(ops, (i) => values[i] as typeof x, value, batch), x),
   };
 }
 
@@ -88,6 +98,7 @@ export function convolutionalModel(filters: number): Model {
   return {
     weights: [filter, ...head.weights],
     inputShape: (batch) => [batch, 28, 28, 1],
-    forward: (ops, [first, ...rest], x, batch) => head.forward(ops, rest, ops.activate(ops.convolve(x, first as typeof x), "relu"), batch),
+    forward: (ops, [first, ...rest], x, batch) =>
+      head.forward(ops, rest, ops.activate(ops.convolve(x, first as typeof x), "relu"), batch),
   };
 }

@@ -18,7 +18,8 @@ export async function load(): Promise<Peer> {
   return (model, loss, optimizerName = "adam") => {
     const weights = model.weights.map(({ shape, data }) => tf.tidy(() => tf.variable(tf.tensor(data, shape))));
     const optimizer = optimizerName === "adam" ? tf.train.adam(0.01, 0.9, 0.99) : tf.train.sgd(1e-6);
-    const forward = (x: Float32Array, batch: number) => model.forward<tf.Tensor>(ops, weights, tf.tensor(x, model.inputShape(batch)), batch);
+    const forward = (x: Float32Array, batch: number) =>
+      model.forward<tf.Tensor>(ops, weights, tf.tensor(x, model.inputShape(batch)), batch);
     return {
       step(x, y, batch, rate) {
         Object.assign(optimizer, { learningRate: rate });
@@ -27,7 +28,10 @@ export async function load(): Promise<Peer> {
             () => {
               const outputs = forward(x, batch);
               const targets = tf.tensor(y, outputs.shape);
-              const terms = loss === "crossEntropy" ? tf.mul(tf.logSoftmax(outputs), targets) : tf.squaredDifference(outputs, targets);
+              const terms =
+                loss === "crossEntropy"
+                  ? tf.mul(tf.logSoftmax(outputs), targets)
+                  : tf.squaredDifference(outputs, targets);
               return tf.mul(tf.sum(terms), (loss === "crossEntropy" ? -1 : 1) / batch);
             },
             false,
@@ -35,7 +39,8 @@ export async function load(): Promise<Peer> {
           );
         });
       },
-      predict: (x, batch) => tf.tidy(() => (loss === "crossEntropy" ? tf.softmax(forward(x, batch)) : forward(x, batch)).dataSync()),
+      predict: (x, batch) =>
+        tf.tidy(() => (loss === "crossEntropy" ? tf.softmax(forward(x, batch)) : forward(x, batch)).dataSync()),
       dispose() {
         optimizer.dispose();
         tf.dispose(weights);

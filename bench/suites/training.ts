@@ -5,7 +5,11 @@ import { median, sideBySide } from "../timing.js";
 
 /** The reference network on MNIST through `fit`, beside the peers and the machine's limit. */
 export async function training(sessions: Sessions): Promise<void> {
-  const [two, one, other] = [await sessions.modenet(2), await sessions.modenet(1, "worker"), await sessions.modenet(1, "worker")];
+  const [two, one, other] = [
+    await sessions.modenet(2),
+    await sessions.modenet(1, "worker"),
+    await sessions.modenet(1, "worker"),
+  ];
   const peers = { "TensorFlow.js": await sessions.peer("tfjs"), "jax-js": await sessions.peer("jax") };
   const fit = async (session: Session, epochs = 1) =>
     (await session.fitMnist({ layers: reference.layers }, { epochs, batchSize: 64 })).samplesPerSecond;
@@ -42,6 +46,21 @@ export async function accuracy(sessions: Sessions): Promise<void> {
     for (let seed = 1; seed <= 5; seed++) runs.push(await session.fitMnist({ seed }, { epochs }));
     const accuracies = runs.map((run) => run.accuracy);
     const heap = Math.max(...runs.map((run) => run.heapBytes)) / 1e6;
-    row(epochs ?? "default", percent(median(accuracies), 2), percent(Math.min(...accuracies), 2), median(runs.map((run) => run.seconds)), heap);
+    row(
+      epochs ?? "default",
+      percent(median(accuracies), 2),
+      percent(Math.min(...accuracies), 2),
+      median(runs.map((run) => run.seconds)),
+      heap,
+    );
+  }
+}
+
+export async function accurate(sessions: Sessions): Promise<void> {
+  const session = await sessions.modenet();
+  const row = table('MNIST, preset "accurate", 20 epochs with augment', "Seed", "Weights", "Seconds", "Test accuracy");
+  for (const seed of [1, 2, 3]) {
+    const run = await session.fitMnist({ preset: "accurate", seed }, { epochs: 20, augment: true });
+    row(seed, String(run.weights), run.seconds, percent(run.accuracy, 2));
   }
 }

@@ -2,7 +2,9 @@ import type { Tensor } from "modenet";
 import { readIdx } from "modenet/io";
 
 /** The host says how to fetch a file of the repository. */
-export const files = { read: (_path: string): Promise<Uint8Array<ArrayBuffer>> => Promise.reject(new Error("No host.")) };
+export const files = {
+  read: (_path: string): Promise<Uint8Array<ArrayBuffer>> => Promise.reject(new Error("No host.")),
+};
 
 export interface Labelled {
   x: Tensor;

@@ -1,2 +1,5 @@
 export * from "./modenet.js";
+export * from "./online.js";
 export * from "./peers.js";
+export * from "./tensors.js";
+export * from "./varying.js";

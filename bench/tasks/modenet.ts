@@ -19,32 +19,57 @@ export function build({ input, layers, activation, classes }: Network): MatrixNe
   return new MatrixNet({ input, layers, activation, output: { classes } });
 }
 
-/** Times the whole of `fit` on the 60,000 training images, and scores the 10,000 test images. */
-export async function fitMnist(network: Partial<MatrixNetOptions> | { depth: number }, options: FitOptions) {
+/** Times the whole of `fit` on the training images, and scores the 10,000 test images. */
+export async function fitMnist(
+  network: Partial<MatrixNetOptions> | { depth: number },
+  options: FitOptions,
+  images = 60_000,
+) {
   const { train, test } = await loadMnist();
   const input = [28, 28];
-  const net = "depth" in network ? MatrixNet.paper({ input, classes: 10, ...network }) : new MatrixNet({ input, output: { classes: 10 }, ...network });
+  const net =
+    "depth" in network
+      ? MatrixNet.paper({ input, classes: 10, ...network })
+      : new MatrixNet({ input, output: { classes: 10 }, ...network });
+  const x = { shape: [images, ...input], data: train.x.data.subarray(0, 784 * images) };
   const started = performance.now();
-  const history = await net.fit(train.x, train.y, options);
+  const history = await net.fit(x, train.y.data.subarray(0, images), options);
   const seconds = (performance.now() - started) / 1000;
   const { accuracy = 0 } = net.evaluate(test.x, test.y);
   const weights = net.parameterCount;
   net.dispose();
-  return { seconds, samplesPerSecond: (60_000 * history.epochs.length) / seconds, accuracy, weights, heapBytes: memory().heapBytes };
+  return {
+    seconds,
+    samplesPerSecond: (images * history.epochs.length) / seconds,
+    accuracy,
+    weights,
+    heapBytes: memory().heapBytes,
+  };
 }
 
 export type InputKind = "float32" | "float64" | "bytes" | "nested";
 
 function inputsOf(shape: number[], kind: InputKind): TensorLike {
   const data = noise(sizeOf(shape)).map((value) => Math.floor(value * 256));
-  if (kind !== "nested") return { shape, data: kind === "bytes" ? Uint8Array.from(data) : kind === "float64" ? Float64Array.from(data) : data };
+  if (kind !== "nested")
+    return {
+      shape,
+      data: kind === "bytes" ? Uint8Array.from(data) : kind === "float64" ? Float64Array.from(data) : data,
+    };
   const nest = (axis: number, offset: number): TensorLike =>
-    axis === shape.length ? (data[offset] as number) : Array.from({ length: shape[axis] as number }, (_, i) => nest(axis + 1, offset * (shape[axis] as number) + i));
+    axis === shape.length
+      ? (data[offset] as number)
+      : Array.from({ length: shape[axis] as number }, (_, i) => nest(axis + 1, offset * (shape[axis] as number) + i));
   return nest(0, 0);
 }
 
 /** Samples a second through `fit`, on noise. */
-export async function trainingSpeed(network: Network, batchSize: number, seconds: number, kind: InputKind = "float32"): Promise<number> {
+export async function trainingSpeed(
+  network: Network,
+  batchSize: number,
+  seconds: number,
+  kind: InputKind = "float32",
+): Promise<number> {
   const count = batchSize * Math.ceil(Math.min(4096, 2e6 / sizeOf(network.input)) / batchSize);
   const [x, y] = [inputsOf([count, ...network.input], kind), labels(count, network.classes)];
   const net = build(network);
@@ -55,7 +80,12 @@ export async function trainingSpeed(network: Network, batchSize: number, seconds
   return history.samplesPerSecond;
 }
 
-export async function predictionSpeed(network: Network, batch: number, seconds: number, kind: InputKind = "float32"): Promise<number> {
+export async function predictionSpeed(
+  network: Network,
+  batch: number,
+  seconds: number,
+  kind: InputKind = "float32",
+): Promise<number> {
   const x = inputsOf([batch, ...network.input], kind);
   const net = build(network);
   const speed = batch * (await callsPerSecond(() => net.predict(x), seconds));

@@ -42,7 +42,7 @@ val decompose(val x, val settings, Address observed) {
 val multiplyOut(val core, val factors, val modes) {
   Tucker tucker{.core = toTensor(core, "core"), .modes = Option(modes, "modes").integers()};
   for (std::size_t k = 0; k < tucker.modes.size(); ++k) tucker.factors.push_back(toTensor(factors[k], "A factor").transposed());
-  return fromTensor(reconstruct(tucker, pool()));
+  return fromTensor(reconstruct(std::move(tucker), pool()));
 }
 
 }  // namespace

@@ -8,10 +8,10 @@ export { FieldForecaster, type FieldForecasterOptions } from "./online/field-for
 export { type Memory, memory } from "./runtime/heap.js";
 export type { InitOptions, Runtime, Simd, WasmFile } from "./runtime/init.js";
 export type { JobOptions } from "./runtime/job.js";
+export type { NumberArray, Tensor, TensorLike, TypedArray } from "./tensor.js";
 export { type HosvdOptions, hosvd, reconstruct, type Tucker } from "./tensors/hosvd.js";
 export { fold, modeProduct, unfold } from "./tensors/mode-product.js";
 export type { RangeOptions } from "./tensors/range-options.js";
 export { type TpModel, type TpOptions, tpTransform } from "./tensors/tp-transform.js";
-export type { NumberArray, Tensor, TensorLike, TypedArray } from "./tensor.js";
 export type * from "./varying/types.js";
 export { VaryingModel } from "./varying/varying-model.js";

@@ -11,7 +11,8 @@ const node: Host = {
   compile: async (location) =>
     WebAssembly.compile(await readFile(String(location).startsWith("file:") ? new URL(location) : location)),
   // The threaded glue awaits at its top level; imported statically, it would keep `require("modenet")` from working.
-  glue: async (threaded) => (await (threaded ? import("./wasm/threaded-node.js") : import("./wasm/single-node.js"))).default,
+  glue: async (threaded) =>
+    (await (threaded ? import("./wasm/threaded-node.js") : import("./wasm/single-node.js"))).default,
   packaged,
 };
 

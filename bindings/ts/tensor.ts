@@ -51,36 +51,45 @@ export function toTensor(
   Flat: Float32ArrayConstructor | Float64ArrayConstructor = Float64Array,
 ): Tensor {
   if (typeof value === "number") return { shape: [], data: Flat.of(value) };
-  if (Array.isArray(value)) return flatten(value, name, Flat);
+  if (Array.isArray(value)) {
+    if (typeof value[0] !== "number" || value.length > maxValues) return flatten(value, name, Flat);
+    return { shape: [value.length], data: copyNumbers(value, new Flat(value.length), 0, name) };
+  }
   if (isList(value)) return { shape: [value.length], data: toNumbers(value as TypedArray) };
   const { shape, data } = (value ?? {}) as { shape?: unknown; data?: unknown };
   if (!Array.isArray(shape) || !isList(data)) refuse(name, value, "an array or a tensor, { shape, data }");
   if (shape.length > maxAxes || !shape.every((axis) => Number.isInteger(axis) && axis >= 0)) {
-    throw new ShapeError(`${name}.shape is ${formatShape(shape.slice(0, 8))}, but it must hold up to 32 whole numbers.`);
+    throw new ShapeError(
+      `${name}.shape is ${formatShape(shape.slice(0, 8))}, but it must hold up to 32 whole numbers.`,
+    );
   }
   if (sizeOf(shape) !== data.length) {
     throw new ShapeError(
       `${name} has shape ${formatShape(shape)}, which takes ${sizeOf(shape)} values, but its data has ${data.length}.`,
     );
   }
-  if (!Array.isArray(data)) return { shape, data: toNumbers(data as TypedArray) };
-  const flat = new Flat(data.length);
-  copyNumbers(data, flat, 0, () => `${name}.data`);
-  return { shape, data: flat };
+  return {
+    shape,
+    data: Array.isArray(data)
+      ? copyNumbers(data, new Flat(data.length), 0, `${name}.data`)
+      : toNumbers(data as TypedArray),
+  };
 }
 
 function toNumbers(data: TypedArray): NumberArray {
   return typeof data[0] === "bigint" ? Float64Array.from(data as BigInt64Array, Number) : (data as NumberArray);
 }
 
-function copyNumbers(from: unknown[], to: NumberArray, offset: number, name: () => string): void {
+function copyNumbers(from: unknown[], to: NumberArray, offset: number, name: string | (() => string)): NumberArray {
   for (let i = 0; i < from.length; i++) {
     const item = from[i];
     if (typeof item !== "number") {
-      throw new (isList(item) ? ShapeError : ValueError)(`${name()}[${i}] is ${describe(item)}, but it must be a number.`);
+      const where = `${typeof name === "string" ? name : name()}[${i}]`;
+      throw new (isList(item) ? ShapeError : ValueError)(`${where} is ${describe(item)}, but it must be a number.`);
     }
     to[offset + i] = item;
   }
+  return to;
 }
 
 function flatten(nested: unknown[], name: string, Flat: Float32ArrayConstructor | Float64ArrayConstructor): Tensor {
@@ -103,7 +112,9 @@ function flatten(nested: unknown[], name: string, Flat: Float32ArrayConstructor 
       const part = typeof item === "object" && item !== null && !isList(item) ? toTensor(item, here()) : undefined;
       if (!part || !sameShape(part.shape, shape.slice(axis))) {
         const found = part ? `a tensor of shape ${formatShape(part.shape)}` : describe(item);
-        throw new ShapeError(`${here()} is ${found}, but the first like it has shape ${formatShape(shape.slice(axis))}.`);
+        throw new ShapeError(
+          `${here()} is ${found}, but the first like it has shape ${formatShape(shape.slice(axis))}.`,
+        );
       }
       data.set(part.data, offset);
       offset += part.data.length;

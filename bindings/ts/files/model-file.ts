@@ -20,10 +20,16 @@ export function writeModel(kind: ModelKind, { config, tensors }: ModelFile<unkno
 }
 
 /** Reads a file of one kind and hands it to `build`, whose complaints are then about the file. */
-export function readModel<Config, Model>(bytes: ModelBytes, kind: ModelKind, build: (file: ModelFile<Config>) => Model): Model {
+export function readModel<Config, Model>(
+  bytes: ModelBytes,
+  kind: ModelKind,
+  build: (file: ModelFile<Config>) => Model,
+): Model {
   const isBuffer = Object.prototype.toString.call(bytes) === "[object ArrayBuffer]";
   if (!isBuffer && !ArrayBuffer.isView(bytes)) refuse("bytes", bytes, "a Uint8Array or an ArrayBuffer");
-  const file = ArrayBuffer.isView(bytes) ? new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength) : new Uint8Array(bytes);
+  const file = ArrayBuffer.isView(bytes)
+    ? new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength)
+    : new Uint8Array(bytes);
   const { metadata, tensors } = readSafetensors(file);
   if (metadata.format !== "modenet") throw new FormatError("This safetensors file was not saved by modenet.");
   if (Number(metadata.version) > formatVersion) {
@@ -31,7 +37,8 @@ export function readModel<Config, Model>(bytes: ModelBytes, kind: ModelKind, bui
       `The file has format version ${metadata.version}, from a newer modenet; this one reads up to ${formatVersion}. Upgrade modenet.`,
     );
   }
-  if (metadata.version !== String(formatVersion)) throw new FormatError("The file is damaged: it has no valid format version.");
+  if (metadata.version !== String(formatVersion))
+    throw new FormatError("The file is damaged: it has no valid format version.");
   if (metadata.kind !== kind) {
     throw new FormatError(`The file holds a ${metadata.kind}, not a ${kind}. Use ${metadata.kind}.load.`);
   }
@@ -50,7 +57,11 @@ export function requireHolds(tensors: Record<string, FloatTensor>, numbers: numb
 }
 
 /** Fills a model that was just made. Every window that `isOptional` does not excuse must be in the file. */
-export function fill(windows: NamedWindow[], tensors: Record<string, FloatTensor>, isOptional = (_name: string) => false): void {
+export function fill(
+  windows: NamedWindow[],
+  tensors: Record<string, FloatTensor>,
+  isOptional = (_name: string) => false,
+): void {
   const missing = windows.find(({ name }) => !Object.hasOwn(tensors, name) && !isOptional(name));
   if (missing) throw new ValueError(`it lacks "${missing.name}".`);
   copyIn(windows, tensors);

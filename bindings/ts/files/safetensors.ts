@@ -49,8 +49,10 @@ function areCounts(value: unknown): value is number[] {
 export function readSafetensors(file: Uint8Array): Safetensors {
   if (file.length <= lengthBytes) throw new FormatError(`The file is cut off: it has only ${file.length} bytes.`);
   const start = lengthBytes + Number(new DataView(file.buffer, file.byteOffset).getBigUint64(0, true));
-  if (file[lengthBytes] !== 0x7b || start > 2 ** 32) throw new FormatError(describeWrongFile(file, "a saved model (safetensors)"));
-  const cutOff = (needed: number) => new FormatError(`The file is cut off: it has ${file.length} bytes, but needs at least ${needed}.`);
+  if (file[lengthBytes] !== 0x7b || start > 2 ** 32)
+    throw new FormatError(describeWrongFile(file, "a saved model (safetensors)"));
+  const cutOff = (needed: number) =>
+    new FormatError(`The file is cut off: it has ${file.length} bytes, but needs at least ${needed}.`);
   if (start > file.length) throw cutOff(start);
 
   const { __metadata__, ...entries } = parseJson(new TextDecoder().decode(file.slice(lengthBytes, start)), "header");

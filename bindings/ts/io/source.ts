@@ -15,7 +15,8 @@ async function rawBytes(source: Source): Promise<Uint8Array> {
   if (Object.prototype.toString.call(source) === "[object ArrayBuffer]") return new Uint8Array(source as ArrayBuffer);
   const body = source as Partial<Blob & Response> | undefined;
   if (typeof body?.arrayBuffer !== "function") refuse("source", source, "bytes, a Blob or a Response");
-  if (body.ok === false) throw new FormatError(`The server answered ${body.status} in place of the file ${body.url}`.trimEnd());
+  if (body.ok === false)
+    throw new FormatError(`The server answered ${body.status} in place of the file ${body.url}`.trimEnd());
   requireFits(body.size ?? 0);
   return new Uint8Array(await body.arrayBuffer());
 }

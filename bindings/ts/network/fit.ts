@@ -25,7 +25,12 @@ function placeValidation(arena: Arena, { validation }: FitOptions, shapes: Sampl
   return placeSamples(arena, validation.x, validation.y, shapes, "validation.");
 }
 
-async function train(training: Raw.Training, options: FitOptions, started: number, requireAlive: () => void): Promise<History> {
+async function train(
+  training: Raw.Training,
+  options: FitOptions,
+  started: number,
+  requireAlive: () => void,
+): Promise<History> {
   const { epochs, samplesPerEpoch, ...settings } = training.plan() as Plan;
   const history: History = { epochs: [], seconds: 0, samplesPerSecond: 0, stoppedEarly: false, ...settings };
   let recent: Metrics = { loss: Number.NaN };
@@ -58,14 +63,22 @@ async function train(training: Raw.Training, options: FitOptions, started: numbe
   return history;
 }
 
-export function fit(handle: Handle<Raw.MatrixNet>, shapes: SampleShapes, x: unknown, y: unknown, options: FitOptions): Promise<History> {
+export function fit(
+  handle: Handle<Raw.MatrixNet>,
+  shapes: SampleShapes,
+  x: unknown,
+  y: unknown,
+  options: FitOptions,
+): Promise<History> {
   const started = performance.now();
   return handle.during("fit", async (net) => {
     checkJobOptions(options);
     const arena = new Arena();
     let training: Raw.Training | undefined;
     try {
-      training = created(net.startFit(...placeSamples(arena, x, y, shapes), ...placeValidation(arena, options, shapes), options));
+      training = created(
+        net.startFit(...placeSamples(arena, x, y, shapes), ...placeValidation(arena, options, shapes), options),
+      );
       return await train(training, options, started, () => handle.get());
     } finally {
       training?.delete();

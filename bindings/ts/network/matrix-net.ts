@@ -4,9 +4,9 @@ import { completing, type ModelBytes, readModel, requireHolds } from "../files/m
 import { keysOf, refuse } from "../options.js";
 import { core, created, type Raw } from "../runtime/core.js";
 import { Handle } from "../runtime/handle.js";
-import { heapUpTo, peek, scratch, take } from "../runtime/heap.js";
+import { heapUpTo, scratch, take } from "../runtime/heap.js";
 import { copyIn, copyOut } from "../runtime/named-arrays.js";
-import { sizeOf, type Tensor, type TensorLike } from "../tensor.js";
+import { type NumberArray, sizeOf, type Tensor, type TensorLike } from "../tensor.js";
 import { fit } from "./fit.js";
 import { inputsOf, isBytes, placeInputs, placeSamples, type SampleShapes } from "./samples.js";
 import { restore, type SavedConfig, save, scalings, weightsOf } from "./saving.js";
@@ -117,21 +117,24 @@ export class MatrixNet {
     const net = this.#handle.get();
     const size = sizeOf(this.#shapes.input);
     const perRun = Math.max(fewestPerRun, Math.floor(valuesPerRun / Math.max(size, width)));
-    const result = new (call === "predict" ? Float32Array : Int32Array)(count * width);
     const element = call === "predict" ? "f32" : "i32";
-    let first = 0;
-    do {
-      const taken = Math.min(perRun, count - first);
+    const run = (values: NumberArray, first: number, taken: number) => {
       try {
-        const inputs = placeInputs(scratch, taken === count ? data : data.subarray(first * size, (first + taken) * size));
         const outputs = scratch.reserve(element, taken * width, "The result");
-        net[call](taken, inputs, isBytes(data), first, outputs);
-        result.set(peek(element, outputs, taken * width), first * width);
+        net[call](taken, placeInputs(scratch, values), isBytes(values), first, outputs);
+        return take(element, outputs, taken * width);
       } finally {
         scratch.release();
       }
-      first += taken;
-    } while (first < count);
+    };
+    if (count <= perRun) return run(data, 0, count);
+    const result = new (call === "predict" ? Float32Array : Int32Array)(count * width);
+    for (let first = 0; first < count; first += perRun) {
+      result.set(
+        run(data.subarray(first * size, (first + perRun) * size), first, Math.min(perRun, count - first)),
+        first * width,
+      );
+    }
     return result;
   }
 

@@ -29,8 +29,13 @@ export function wantsOptimizer(options: SaveOptions): boolean {
 
 export function save(net: Raw.MatrixNet, options: SaveOptions): Uint8Array<ArrayBuffer> {
   const withOptimizer = wantsOptimizer(options);
-  const config: SavedConfig = { network: net.options(), ...(withOptimizer && { optimizerState: net.currentOptimizer() }) };
-  const state = copyOut((net.trainingState() as NamedWindow[]).filter(({ name }) => withOptimizer || !isOptimizerState(name)));
+  const config: SavedConfig = {
+    network: net.options(),
+    ...(withOptimizer && { optimizerState: net.currentOptimizer() }),
+  };
+  const state = copyOut(
+    (net.trainingState() as NamedWindow[]).filter(({ name }) => withOptimizer || !isOptimizerState(name)),
+  );
   return writeModel("MatrixNet", { config, tensors: { ...weightsOf(net), ...state } });
 }
 
@@ -42,7 +47,9 @@ export function restore(net: Raw.MatrixNet, { config, tensors }: ModelFile<Saved
     else net.settleScaling(name === "target");
   }
   const part = (ofState: boolean) =>
-    Object.fromEntries(Object.entries(tensors).filter(([name]) => ofState === (isOptimizerState(name) || name.endsWith(".statistics"))));
+    Object.fromEntries(
+      Object.entries(tensors).filter(([name]) => ofState === (isOptimizerState(name) || name.endsWith(".statistics"))),
+    );
   fill(net.weights(), part(false), (name) => !hasScaling && isScaling(name));
   fill(net.trainingState(), part(true), () => config.optimizerState === undefined);
 }

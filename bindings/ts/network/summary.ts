@@ -2,14 +2,22 @@ import { formatShape } from "../tensor.js";
 import type { LayerInfo, Shape } from "./types.js";
 
 export function summarise(input: Shape, layers: LayerInfo[], parameterCount: number): string {
-  const kindOf = ({ shape, residual }: LayerInfo) => (shape.length === 1 ? "dense" : "bilinear") + (residual ? ", residual" : "");
+  const kindOf = ({ shape, residual }: LayerInfo) =>
+    (shape.length === 1 ? "dense" : "bilinear") + (residual ? ", residual" : "");
   const rows = [
     ["layer", "kind", "output", "activation", "weights"],
     ["input", "", formatShape(input), "", ""],
-    ...layers.map((layer) => [layer.name, kindOf(layer), formatShape(layer.shape), layer.activation, `${layer.parameterCount}`]),
+    ...layers.map((layer) => [
+      layer.name,
+      kindOf(layer),
+      formatShape(layer.shape),
+      layer.activation,
+      `${layer.parameterCount}`,
+    ]),
     ["total", "", "", "", `${parameterCount}`],
   ];
   const widthOf = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  const pad = (cell: string, column: number) => (column === 4 ? cell.padStart(widthOf(column)) : cell.padEnd(widthOf(column)));
+  const pad = (cell: string, column: number) =>
+    column === 4 ? cell.padStart(widthOf(column)) : cell.padEnd(widthOf(column));
   return rows.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
 }

@@ -98,7 +98,9 @@ export class BilinearModel {
     const model = this.#handle.get();
     const { data, count } = toBatch(x, this.#input, "x", owner);
     if (count !== 1) throw new ShapeError(`x holds ${count} fields, but forecast starts from one.`);
-    return framesAhead(this.#output, steps, (ahead, frames) => model.forecast(scratch.put("f32", data, "x"), ahead, frames));
+    return framesAhead(this.#output, steps, (ahead, frames) =>
+      model.forecast(scratch.put("f32", data, "x"), ahead, frames),
+    );
   }
 
   /** A safetensors file, for `BilinearModel.load`. It always holds the rule's state, which is two numbers. */

@@ -3,7 +3,11 @@ import { scratch, take } from "../runtime/heap.js";
 import { sizeOf, type Tensor } from "../tensor.js";
 
 /** Has `write` fill `steps` frames in the heap. With no `steps` there is one, without the axis that counts them. */
-export function framesAhead(shape: readonly number[], steps: number | undefined, write: (steps: number, address: number) => void): Tensor<Float32Array> {
+export function framesAhead(
+  shape: readonly number[],
+  steps: number | undefined,
+  write: (steps: number, address: number) => void,
+): Tensor<Float32Array> {
   if (steps !== undefined && !(Number.isInteger(steps) && steps >= 1)) refuse("steps", steps, "a whole number from 1");
   const size = (steps ?? 1) * sizeOf(shape);
   try {

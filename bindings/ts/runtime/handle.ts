@@ -30,7 +30,8 @@ export class Handle<Raw extends Deletable> {
   /** For calls that change the model, which cannot overlap a job. */
   getIdle(call: string): Raw {
     const raw = this.get();
-    if (this.#inJob) throw new ValueError(`${call} was called while this ${this.#kind} is fitting. Await or abort that fit first.`);
+    if (this.#inJob)
+      throw new ValueError(`${call} was called while this ${this.#kind} is fitting. Await or abort that fit first.`);
     return raw;
   }
 

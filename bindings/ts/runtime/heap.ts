@@ -39,6 +39,10 @@ function widthOf(element: Element): number {
 const scratchBytes = 256 * 1024;
 const alignment = 64;
 
+// A loop copies this many sooner than the engine gets `set` or `slice` started.
+const fewValues = 32;
+const types = { u8: Uint8Array, i32: Int32Array, f32: Float32Array, f64: Float64Array };
+
 /** Arrays in the heap that live for one call. */
 export class Arena {
   #blocks: number[] = [];
@@ -66,7 +70,9 @@ export class Arena {
   put(element: Element, data: NumberArray, name: string): number {
     const address = this.reserve(element, data.length, name);
     const width = widthOf(element);
-    heapUpTo(address + data.length * width)[element].set(data, address / width);
+    const heap = heapUpTo(address + data.length * width)[element];
+    if (data.length > fewValues) heap.set(data, address / width);
+    else for (let i = 0, start = address / width; i < data.length; i++) heap[start + i] = data[i] as number;
     return address;
   }
 
@@ -88,5 +94,10 @@ export function peek<E extends Element>(element: E, address: number, length: num
 /** A copy that the caller owns. */
 export function take<E extends Element>(element: E, address: number, length: number): Heap[E] {
   const width = widthOf(element);
-  return heapUpTo(address + length * width)[element].slice(address / width, address / width + length) as Heap[E];
+  const heap = heapUpTo(address + length * width)[element];
+  const start = address / width;
+  if (length > fewValues) return heap.slice(start, start + length) as Heap[E];
+  const copy = new types[element](length);
+  for (let i = 0; i < length; i++) copy[i] = heap[start + i] as number;
+  return copy as Heap[E];
 }

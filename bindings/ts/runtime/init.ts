@@ -54,11 +54,19 @@ function messageOf(cause: unknown): string {
   return (cause as { message?: string } | undefined)?.message || "a worker failed to load";
 }
 
-async function instantiate(host: Host, threads: number, simd: Simd, wasmUrl: InitOptions["wasmUrl"]): Promise<MainModule> {
+async function instantiate(
+  host: Host,
+  threads: number,
+  simd: Simd,
+  wasmUrl: InitOptions["wasmUrl"],
+): Promise<MainModule> {
   const location = locate(host, `${threads > 1 ? "threaded" : "single"}-${simd}.wasm`, wasmUrl);
   const glue = await host.glue(threads > 1);
   const compiled = host.compile(location).catch((cause) => {
-    throw new Error(`Could not load ${location} (${messageOf(cause)}). If it is served elsewhere, pass wasmUrl to init.`, { cause });
+    throw new Error(
+      `Could not load ${location} (${messageOf(cause)}). If it is served elsewhere, pass wasmUrl to init.`,
+      { cause },
+    );
   });
   let timer: ReturnType<typeof setTimeout> | undefined;
   let options: { watchWorkers?(onFailure: (cause: unknown) => void): void; stopWorkers?(): void } = {};
@@ -68,7 +76,10 @@ async function instantiate(host: Host, threads: number, simd: Simd, wasmUrl: Ini
       options = {
         ...coreHelpers,
         poolSize: threads - 1,
-        instantiateWasm(imports: WebAssembly.Imports, done: (instance: WebAssembly.Instance, module: WebAssembly.Module) => void) {
+        instantiateWasm(
+          imports: WebAssembly.Imports,
+          done: (instance: WebAssembly.Instance, module: WebAssembly.Module) => void,
+        ) {
           options.watchWorkers?.(reject);
           compiled
             .then(async (module) => {
@@ -119,7 +130,8 @@ let started: Promise<Runtime> | undefined;
 export async function initOn(host: Host, options: InitOptions = {}): Promise<Runtime> {
   checkNames(options, ["threads", "simd", "wasmUrl"]);
   const { threads = 1, simd = "simd128", wasmUrl = "" } = options;
-  if (!Number.isInteger(threads) || threads < 1 || threads > maxThreads) refuse("threads", threads, "a whole number from 1 to 64");
+  if (!Number.isInteger(threads) || threads < 1 || threads > maxThreads)
+    refuse("threads", threads, "a whole number from 1 to 64");
   if (simd !== "simd128" && simd !== "relaxed") refuse("simd", simd, '"simd128" or "relaxed"');
   if (!(typeof wasmUrl === "string" || typeof wasmUrl === "function" || wasmUrl instanceof URL)) {
     refuse("wasmUrl", wasmUrl, "a URL or a function");

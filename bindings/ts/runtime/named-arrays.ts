@@ -22,17 +22,22 @@ export function copyIn(windows: NamedWindow[], arrays: Record<string, unknown>):
   const byName = new Map(windows.map((window) => [window.name, window]));
   const writes = Object.entries(arrays).map(([name, value]) => {
     const window = byName.get(name);
-    if (!window) throw new ValueError(`This model has no array "${name}". Did you mean "${nearest(name, [...byName.keys()])}"?`);
+    if (!window)
+      throw new ValueError(`This model has no array "${name}". Did you mean "${nearest(name, [...byName.keys()])}"?`);
     const { shape, data } = toTensor(value, name);
     if (!sameShape(shape, window.shape)) {
-      throw new ShapeError(`${name} has shape ${formatShape(shape)}, but this model's has ${formatShape(window.shape)}.`);
+      throw new ShapeError(
+        `${name} has shape ${formatShape(shape)}, but this model's has ${formatShape(window.shape)}.`,
+      );
     }
     const rounded = window.data.slice();
     rounded.set(data);
     const lowest = isPositiveOnly(name) ? 0 : -Infinity;
     for (let i = 0; i < rounded.length; i++) {
       if ((rounded[i] as number) > lowest && rounded[i] !== Infinity) continue;
-      throw new ValueError(`${name} holds ${data[i]} at offset ${i}, but it must be finite${lowest ? "" : " and positive"}.`);
+      throw new ValueError(
+        `${name} holds ${data[i]} at offset ${i}, but it must be finite${lowest ? "" : " and positive"}.`,
+      );
     }
     return { window, rounded };
   });

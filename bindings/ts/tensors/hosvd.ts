@@ -53,7 +53,11 @@ export function hosvd(x: TensorLike, options: HosvdOptions = {}): Tucker {
 }
 
 /** Multiplies a core by its factors. `modes` may be left out when factor k belongs to mode k. */
-export function reconstruct(tucker: { core: TensorLike; factors: readonly TensorLike[]; modes?: readonly number[] }): Tensor<Float64Array> {
+export function reconstruct(tucker: {
+  core: TensorLike;
+  factors: readonly TensorLike[];
+  modes?: readonly number[];
+}): Tensor<Float64Array> {
   if (!Array.isArray(tucker?.factors)) refuse("tucker", tucker, "{ core, factors, modes }");
   const factors = tucker.factors.map((factor, k) => toMatrix(factor, `factors[${k}]`));
   const { modes = factors.map((_, k) => k) } = tucker;

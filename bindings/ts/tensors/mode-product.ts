@@ -22,7 +22,11 @@ export function toMatrix(value: unknown, name: string): Tensor {
 export function modeProduct(x: TensorLike, matrix: TensorLike, mode: number): Tensor<Float64Array> {
   const { shape, data } = toTensor(matrix, "matrix");
   const isVector = shape.length === 1;
-  const result = core().modeProduct(toTensor(x, "x"), toMatrix({ shape: isVector ? [1, ...shape] : shape, data }, "matrix"), mode);
+  const result = core().modeProduct(
+    toTensor(x, "x"),
+    toMatrix({ shape: isVector ? [1, ...shape] : shape, data }, "matrix"),
+    mode,
+  );
   if (isVector) result.shape.splice(mode, 1);
   return result;
 }

@@ -17,14 +17,17 @@ function evenPoints(range: unknown, count: unknown, axis: number): Float64Array 
   if (typeof count !== "number" || !Number.isInteger(count) || count < 2 || count > maxPointsPerAxis) {
     refuse(`points[${axis}]`, count, `a whole number from 2 to ${maxPointsPerAxis}, or the points themselves`);
   }
-  return Float64Array.from({ length: count }, (_, i) => (i === count - 1 ? high : low + ((high - low) * i) / (count - 1)));
+  return Float64Array.from({ length: count }, (_, i) =>
+    i === count - 1 ? high : low + ((high - low) * i) / (count - 1),
+  );
 }
 
 /** By default the grid has about 50,000 points, and 5 to 101 along each axis. */
 export function gridOf(ranges: readonly ArrayLike<number>[] | undefined, points: Points | undefined): Float64Array[] {
   const axes = ranges ?? points;
   if (!Array.isArray(axes) || axes.length === 0) refuse("ranges", ranges, "one [low, high] for each parameter");
-  if (Array.isArray(points) && points.length !== axes.length) refuse("points", points, `one entry for each of the ${axes.length} ranges`);
+  if (Array.isArray(points) && points.length !== axes.length)
+    refuse("points", points, `one entry for each of the ${axes.length} ranges`);
   const usual = Math.max(5, Math.min(101, Math.floor(50_000 ** (1 / axes.length))));
   return axes.map((_, axis) => {
     const given = Array.isArray(points) ? points[axis] : (points ?? usual);
@@ -32,7 +35,9 @@ export function gridOf(ranges: readonly ArrayLike<number>[] | undefined, points:
     if (!isList(given)) return evenPoints(range, given, axis);
     const knots = new Float64Array(toTensor(given, `points[${axis}]`).data);
     if (range && (range[0] !== knots[0] || range[1] !== knots.at(-1))) {
-      throw new ValueError(`points[${axis}] runs from ${knots[0]} to ${knots.at(-1)}, but ranges[${axis}] is [${Array.from(range).join(", ")}].`);
+      throw new ValueError(
+        `points[${axis}] runs from ${knots[0]} to ${knots.at(-1)}, but ranges[${axis}] is [${Array.from(range).join(", ")}].`,
+      );
     }
     return knots;
   });
@@ -62,13 +67,17 @@ export function sample(f: Sampled, count: number, pointOf: (index: number) => nu
     const value = toTensor(result, "f(p)");
     if (index === 0) {
       shape = [...value.shape];
-      if (count * value.data.length > maxSamples) throw new OutOfMemoryError("The samples need more than the limit of 1024 MB. Use fewer points.");
+      if (count * value.data.length > maxSamples)
+        throw new OutOfMemoryError("The samples need more than the limit of 1024 MB. Use fewer points.");
       values = new Float64Array(count * value.data.length);
     } else if (!sameShape(value.shape, shape)) {
-      throw new ShapeError(`f(${formatShape(pointOf(index))}) has shape ${formatShape(value.shape)}, but the first value had ${formatShape(shape)}.`);
+      throw new ShapeError(
+        `f(${formatShape(pointOf(index))}) has shape ${formatShape(value.shape)}, but the first value had ${formatShape(shape)}.`,
+      );
     }
     const fault = value.data.find((number) => !Number.isFinite(number));
-    if (fault !== undefined) throw new ValueError(`f(${formatShape(pointOf(index))}) gave ${fault}, but every value must be finite.`);
+    if (fault !== undefined)
+      throw new ValueError(`f(${formatShape(pointOf(index))}) gave ${fault}, but every value must be finite.`);
     values.set(value.data, index * value.data.length);
   }
   return { shape: [count, ...shape], data: values };
@@ -80,9 +89,12 @@ export function sampleGrid(f: Sampled, grid: Float64Array[]): Tensor<Float64Arra
 
 /** The cells' centres, where interpolation is worst; of many, a spread that has the first and last cells. */
 export function pointsOffGrid(grid: Float64Array[]): number[][] {
-  const centres = grid.map((knots) => (knots.length > 1 ? knots.slice(1).map((knot, i) => (knot + (knots[i] as number)) / 2) : knots));
+  const centres = grid.map((knots) =>
+    knots.length > 1 ? knots.slice(1).map((knot, i) => (knot + (knots[i] as number)) / 2) : knots,
+  );
   const cells = sizeOf(centres.map((axis) => axis.length));
   // Steps of the golden ratio never fall in with the grid's own period.
-  const offset = (i: number) => (cells <= checkPoints ? i : i === 1 ? cells - 1 : Math.floor(((i * 0.6180339887498949) % 1) * cells));
+  const offset = (i: number) =>
+    cells <= checkPoints ? i : i === 1 ? cells - 1 : Math.floor(((i * 0.6180339887498949) % 1) * cells);
   return Array.from({ length: Math.min(cells, checkPoints) }, (_, i) => pointAt(centres, offset(i)));
 }

@@ -56,7 +56,12 @@ function inHeap(data: ProductData): Raw.TensorProduct {
   return resident.raw;
 }
 
-function evaluate(product: ProductData, valueShape: number[], p: TensorLike, options?: RangeOptions): Tensor<Float64Array> {
+function evaluate(
+  product: ProductData,
+  valueShape: number[],
+  p: TensorLike,
+  options?: RangeOptions,
+): Tensor<Float64Array> {
   const points = toBatch(p, [product.grid.length], "p", "this function", Float64Array);
   const size = points.count * sizeOf(valueShape);
   const clamp = wantsClamp(options);
@@ -97,13 +102,17 @@ export function tpTransform(f: Sampled, options: TpOptions): TpModel {
   return {
     core: { shape: [...ranks, ...valueShape], data: data.slice() },
     get vertices() {
-      return Array.from({ length: sizeOf(ranks) }, (_, i) => ({ shape: [...valueShape], data: data.slice(i * size, (i + 1) * size) }));
+      return Array.from({ length: sizeOf(ranks) }, (_, i) => ({
+        shape: [...valueShape],
+        data: data.slice(i * size, (i + 1) * size),
+      }));
     },
     ranks: [...ranks],
     grid,
     singularValues,
     maxError,
-    rmsError: maxError && maxError * Math.sqrt(errors.reduce((sum, error) => sum + (error / maxError) ** 2, 0) / errors.length),
+    rmsError:
+      maxError && maxError * Math.sqrt(errors.reduce((sum, error) => sum + (error / maxError) ** 2, 0) / errors.length),
     evaluate: (p, rangeOptions) => evaluate(product, valueShape, p, rangeOptions),
     weightingFunctions: (axis, values) => inHeap(product).weightingFunctions(axis, valuesOf(values)),
   };

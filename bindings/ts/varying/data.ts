@@ -32,7 +32,8 @@ export function readRows(data: VaryingData, known: Partial<RowShapes>, prefix = 
   const [inputs, input] = read("inputs", known.input);
   const [outputs, output] = read("outputs", known.output);
   const [parameters, point] = read("parameters", known.axes === undefined ? undefined : [known.axes]);
-  if (point.length > 1) throw new ShapeError(`${prefix}parameters has ${point.length + 1} axes, but it must be [n, P].`);
+  if (point.length > 1)
+    throw new ShapeError(`${prefix}parameters has ${point.length + 1} axes, but it must be [n, P].`);
   requireSameCount(inputs, `${prefix}inputs`, outputs, `${prefix}outputs`);
   return { parameters, inputs, outputs, shapes: { axes: point[0] as number, input, output } };
 }
@@ -52,15 +53,18 @@ export function placeRows(arena: Arena, data: VaryingData, known: Partial<RowSha
 
 /** Each record's arrays. The first sets the shapes that are not `known`. */
 export function readRecords(records: readonly TimeRecord[], known: Partial<RowShapes>) {
-  if (!Array.isArray(records) || records.length === 0) refuse("records", records, "a list of { parameters, inputs, outputs }");
+  if (!Array.isArray(records) || records.length === 0)
+    refuse("records", records, "a list of { parameters, inputs, outputs }");
   let shapes = known;
   return records.map((record: TimeRecord, index) => {
     const prefix = `records[${index}].`;
     const axes = shapes.axes ?? toTensor(record?.parameters, `${prefix}parameters`).shape.at(-1) ?? 1;
     const rows = readRows(record, { ...shapes, axes }, prefix);
     shapes = rows.shapes;
-    if (rows.shapes.input.length + rows.shapes.output.length > 2) throw new ShapeError(`${prefix}inputs and outputs must be [t, R] and [t, S].`);
-    if (rows.parameters.count !== 1) requireSameCount(rows.parameters, `${prefix}parameters`, rows.inputs, `${prefix}inputs`);
+    if (rows.shapes.input.length + rows.shapes.output.length > 2)
+      throw new ShapeError(`${prefix}inputs and outputs must be [t, R] and [t, S].`);
+    if (rows.parameters.count !== 1)
+      requireSameCount(rows.parameters, `${prefix}parameters`, rows.inputs, `${prefix}inputs`);
     return rows;
   });
 }

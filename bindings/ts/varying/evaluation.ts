@@ -15,7 +15,10 @@ export function compare(parts: Comparison[], width: number): VaryingEvaluation {
   for (const { predicted, actual } of parts) {
     for (let i = 0; i < predicted.length; i++) {
       const value = actual[i] as number;
-      if (!Number.isFinite(value)) throw new ValueError(`outputs[${Math.floor(i / width)}, ${i % width}] is ${value}, but every value must be finite.`);
+      if (!Number.isFinite(value))
+        throw new ValueError(
+          `outputs[${Math.floor(i / width)}, ${i % width}] is ${value}, but every value must be finite.`,
+        );
       if (i % width === 0) rows++;
       const output = outputs[i % width] as (typeof outputs)[number];
       const error = (predicted[i] as number) - value;
@@ -27,7 +30,8 @@ export function compare(parts: Comparison[], width: number): VaryingEvaluation {
     }
   }
   if (rows === 0) throw new ShapeError("inputs has no samples, but at least one is needed.");
-  const rms = (of: (output: (typeof outputs)[number]) => number) => Math.sqrt(outputs.reduce((sum, output) => sum + of(output), 0) / width);
+  const rms = (of: (output: (typeof outputs)[number]) => number) =>
+    Math.sqrt(outputs.reduce((sum, output) => sum + of(output), 0) / width);
   // An output that never varies is measured against its own size.
   const relativeError = rms(({ errors, deviations, mean }) => errors / (deviations || rows * (mean * mean || 1)));
   return { rmse: rms(({ errors }) => errors / rows), relativeError, maxError };

@@ -4,7 +4,10 @@ import { checkJobOptions, type JobOptions, runJob } from "../runtime/job.js";
 import type { VaryingProgress } from "./types.js";
 
 /** Runs the fit that `start` makes. The fit copies its data, so the arena is released at once. */
-export async function runFit(options: JobOptions<VaryingProgress>, start: (arena: Arena) => Raw.VaryingFit | null): Promise<Raw.VaryingModel> {
+export async function runFit(
+  options: JobOptions<VaryingProgress>,
+  start: (arena: Arena) => Raw.VaryingFit | null,
+): Promise<Raw.VaryingModel> {
   checkJobOptions(options);
   const arena = new Arena();
   let fit: Raw.VaryingFit;

@@ -11,7 +11,9 @@ export type SavedConfig = Omit<VaryingDescription, "layers">;
 
 /** `weights` are those of the local network at any point, for their scaling. */
 export function save({ layers, ...config }: VaryingDescription, weights: Weights): Uint8Array<ArrayBuffer> {
-  const tensors: Record<string, FloatTensor> = Object.fromEntries(Object.entries(weights).filter(([name]) => isScaling(name)));
+  const tensors: Record<string, FloatTensor> = Object.fromEntries(
+    Object.entries(weights).filter(([name]) => isScaling(name)),
+  );
   for (const [index, { grid, functions, core }] of layers.entries()) {
     tensors[`layers.${index}.core`] = core;
     for (const [axis, knots] of grid.entries()) {
@@ -33,7 +35,9 @@ export function restore({ config, tensors }: ModelFile<SavedConfig>): Raw.Varyin
   try {
     const scaling = Object.fromEntries(Object.entries(tensors).filter(([name]) => isScaling(name)));
     fill(rawOf(local).weights(), scaling, (name) => !isScaling(name));
-    const axes = get("layers.0.core").shape.slice(0, -1).map((_, axis) => axis);
+    const axes = get("layers.0.core")
+      .shape.slice(0, -1)
+      .map((_, axis) => axis);
     const layers = local.layers.map((_, index) => ({
       grid: axes.map((axis) => get(`grid.${axis}`).data),
       functions: axes.map((axis) => get(`layers.${index}.functions.${axis}`)),

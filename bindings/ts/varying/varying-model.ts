@@ -58,29 +58,41 @@ export class VaryingModel {
   readonly grid: Float64Array[];
 
   private constructor(raw: Raw.VaryingModel) {
-    if (typeof raw?.describe !== "function") throw new ValueError("A VaryingModel is made by fit, fitDynamic, fromLocalModels or load.");
+    if (typeof raw?.describe !== "function")
+      throw new ValueError("A VaryingModel is made by fit, fitDynamic, fromLocalModels or load.");
     const { local, layers, dynamics }: VaryingDescription = raw.describe();
     this.ranks = layers.map((layer) => layer.core.shape.slice(0, -1));
-    this.parameterCount = layers.flatMap((layer) => [layer.core, ...layer.functions]).reduce((sum, { data }) => sum + data.length, 0);
+    this.parameterCount = layers
+      .flatMap((layer) => [layer.core, ...layer.functions])
+      .reduce((sum, { data }) => sum + data.length, 0);
     this.grid = layers[0]?.grid ?? [];
     this.#local = local;
     this.#point = [this.grid.length];
     this.#output = "classes" in local.output ? [local.output.classes] : local.output.shape;
     this.#dynamics = dynamics;
-    this.#shapes = { axes: this.grid.length, input: dynamics ? [dynamics.inputs] : local.input, output: "classes" in local.output ? [1] : this.#output };
+    this.#shapes = {
+      axes: this.grid.length,
+      input: dynamics ? [dynamics.inputs] : local.input,
+      output: "classes" in local.output ? [1] : this.#output,
+    };
     this.#handle = new Handle(raw, "VaryingModel", 32 * this.parameterCount);
   }
 
   /** Fits measurements at several operating points. It chooses the hidden size, ranks and smoothness that are left out. */
   static async fit(data: VaryingData, options: VaryingOptions = {}): Promise<VaryingModel> {
     const known = options?.local === undefined ? {} : shapesOf(options.local);
-    return new VaryingModel(await runFit(options, (arena) => core().startVaryingFit(placeRows(arena, data, known), options)));
+    return new VaryingModel(
+      await runFit(options, (arena) => core().startVaryingFit(placeRows(arena, data, known), options)),
+    );
   }
 
   /** Fits a dynamic system's time records, for `simulate`. */
   static async fitDynamic(records: readonly TimeRecord[], options: DynamicOptions = {}): Promise<VaryingModel> {
-    if ((options as VaryingOptions)?.local !== undefined) throw new ValueError("local does not apply to fitDynamic. Use hidden.");
-    return new VaryingModel(await runFit(options, (arena) => core().startVaryingFit(placeRecords(arena, records, {}), options)));
+    if ((options as VaryingOptions)?.local !== undefined)
+      throw new ValueError("local does not apply to fitDynamic. Use hidden.");
+    return new VaryingModel(
+      await runFit(options, (arena) => core().startVaryingFit(placeRecords(arena, records, {}), options)),
+    );
   }
 
   /** Joins networks of one structure, one for each point of the grid: nested like it, or flat with the last parameter fastest. */
@@ -88,7 +100,9 @@ export class VaryingModel {
     if (!Array.isArray(grid) || grid.length === 0) refuse("grid", grid, "a list of each parameter's points");
     if (!Array.isArray(nets)) refuse("nets", nets, "a list of MatrixNet");
     const axes = grid.map((points, axis) => toTensor(points, `grid[${axis}]`).data);
-    const raws = nets.flat(8).map((net, i) => (net instanceof MatrixNet ? rawOf(net) : refuse(`nets[${i}]`, net, "a MatrixNet")));
+    const raws = nets
+      .flat(8)
+      .map((net, i) => (net instanceof MatrixNet ? rawOf(net) : refuse(`nets[${i}]`, net, "a MatrixNet")));
     return new VaryingModel(created(core().joinLocalModels(axes, raws, options)));
   }
 
@@ -140,13 +154,22 @@ export class VaryingModel {
     const { initialOutputs = [], ...range } = options;
     const steps = columns(inputs, this.#shapes.input, "inputs");
     const known = columns(initialOutputs, this.#output, "initialOutputs");
-    if (known.count > steps.count) throw new ShapeError(`initialOutputs has ${known.count} steps, but inputs has only ${steps.count}.`);
+    if (known.count > steps.count)
+      throw new ShapeError(`initialOutputs has ${known.count} steps, but inputs has only ${steps.count}.`);
     const size = steps.count * this.#dynamics.outputs;
     try {
       const [points, shared] = this.#placePoints(p, steps);
       const outputs = scratch.reserve("f64", size, "The result");
       peek("f64", outputs, size).set(known.data);
-      model.simulate(steps.count, points, shared, wantsClamp(range), scratch.put("f64", steps.data, "inputs"), known.count, outputs);
+      model.simulate(
+        steps.count,
+        points,
+        shared,
+        wantsClamp(range),
+        scratch.put("f64", steps.data, "inputs"),
+        known.count,
+        outputs,
+      );
       return { shape: [steps.count, this.#dynamics.outputs], data: take("f64", outputs, size) };
     } finally {
       scratch.release();
@@ -159,7 +182,9 @@ export class VaryingModel {
     const point = columns(p, this.#point, "p");
     if (point.count !== 1) throw new ShapeError(`p holds ${point.count} points, but at takes one.`);
     try {
-      return completing(new MatrixNet(this.#local), (net) => model.freezeInto(rawOf(net), scratch.put("f64", point.data, "p"), wantsClamp(options)));
+      return completing(new MatrixNet(this.#local), (net) =>
+        model.freezeInto(rawOf(net), scratch.put("f64", point.data, "p"), wantsClamp(options)),
+      );
     } finally {
       scratch.release();
     }
@@ -171,17 +196,28 @@ export class VaryingModel {
     const tensorOf = ({ count, data }: Batch, row: Shape) => ({ shape: [count, ...row], data });
     if (this.#dynamics) {
       const history = Math.max(this.#dynamics.inputLags, this.#dynamics.outputLags);
-      const runs = readRecords(Array.isArray(data) ? data : [data], this.#shapes).map(({ parameters, inputs, outputs }) => {
-        const count = Math.min(history, outputs.count);
-        const initialOutputs = { shape: [count, width], data: outputs.data.subarray(0, count * width) };
-        const run = this.simulate(tensorOf(parameters, this.#point), tensorOf(inputs, this.#shapes.input), { ...options, initialOutputs });
-        return { predicted: run.data, actual: outputs.data };
-      });
+      const runs = readRecords(Array.isArray(data) ? data : [data], this.#shapes).map(
+        ({ parameters, inputs, outputs }) => {
+          const count = Math.min(history, outputs.count);
+          const initialOutputs = { shape: [count, width], data: outputs.data.subarray(0, count * width) };
+          const run = this.simulate(tensorOf(parameters, this.#point), tensorOf(inputs, this.#shapes.input), {
+            ...options,
+            initialOutputs,
+          });
+          return { predicted: run.data, actual: outputs.data };
+        },
+      );
       return compare(runs, width);
     }
     const { parameters, inputs, outputs } = readRows(data as VaryingData, this.#shapes);
-    const predicted = this.predict(tensorOf(parameters, this.#point), tensorOf(inputs, this.#shapes.input), options).data;
-    return "classes" in this.#local.output ? compareClasses(predicted, outputs.data, width) : compare([{ predicted, actual: outputs.data }], width);
+    const predicted = this.predict(
+      tensorOf(parameters, this.#point),
+      tensorOf(inputs, this.#shapes.input),
+      options,
+    ).data;
+    return "classes" in this.#local.output
+      ? compareClasses(predicted, outputs.data, width)
+      : compare([{ predicted, actual: outputs.data }], width);
   }
 
   #truncate(options: ReduceOptions): { model: VaryingModel; weightError: number } {
@@ -202,7 +238,11 @@ export class VaryingModel {
     if (data === undefined) return model;
     try {
       const place = this.#dynamics ? placeRecords : placeRows;
-      return new VaryingModel(await runFit(options, (arena) => core().startRefinement(model.#handle.get(), place(arena, data as never, this.#shapes), options)));
+      return new VaryingModel(
+        await runFit(options, (arena) =>
+          core().startRefinement(model.#handle.get(), place(arena, data as never, this.#shapes), options),
+        ),
+      );
     } finally {
       model.dispose();
     }
@@ -224,7 +264,12 @@ export class VaryingModel {
     for (const ranks of choices) {
       checkJobOptions(refinement);
       const { model, weightError } = this.#truncate({ ranks });
-      const row: ReductionRow = { ranks: model.ranks, parameterCount: model.parameterCount, weightError, outputError: errorOf(model) };
+      const row: ReductionRow = {
+        ranks: model.ranks,
+        parameterCount: model.parameterCount,
+        weightError,
+        outputError: errorOf(model),
+      };
       if (refine) row.refinedOutputError = errorOf(await this.reduce({ ranks, data, ...refinement }));
       rows.push(row);
       await yieldToEventLoop();

@@ -4,6 +4,18 @@
 #include <cmath>
 #include <cstdio>
 
+#ifdef __EMSCRIPTEN__
+#include <emscripten/em_js.h>
+
+// JavaScript formats numbers already, and printf would add 6 KB to the download.
+// clang-format off
+EM_JS(void, formatNumber, (double number, int digits, char* to), {
+  const text = String(Number(number.toPrecision(digits)));
+  for (let i = 0; i < text.length; i++) HEAPU8[to + i] = text.charCodeAt(i);
+});
+// clang-format on
+#endif
+
 namespace modenet {
 
 void MessagePart::appendTo(std::string& message) const {
@@ -15,7 +27,11 @@ void MessagePart::appendTo(std::string& message) const {
     message += number_ > 0 ? "Infinity" : "-Infinity";
   } else {
     std::array<char, 32> text{};
+#ifdef __EMSCRIPTEN__
+    formatNumber(number_, digits_, text.data());
+#else
     std::snprintf(text.data(), text.size(), "%.*g", digits_, number_);
+#endif
     message += text.data();
   }
 }

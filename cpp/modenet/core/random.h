@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "modenet/core/cosine.h"
 #include "modenet/core/shape.h"
 
 namespace modenet {
@@ -26,9 +27,8 @@ class Random {
   Index below(Index count) { return static_cast<Index>(uniform() * static_cast<double>(count)); }
 
   double normal() {
-    // In float, whose logarithm and cosine need a tenth of the tables.
-    const float radius = std::sqrt(-2 * std::log(static_cast<float>(1 - uniform())));
-    return radius * std::cos(static_cast<float>(2 * std::numbers::pi * uniform()));
+    const double radius = std::sqrt(-2 * std::log(static_cast<float>(1 - uniform())));
+    return radius * cosine(std::numbers::pi * uniform());
   }
 
   template <typename T>

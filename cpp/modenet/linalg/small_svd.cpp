@@ -3,10 +3,10 @@
 #include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
-#include "modenet/core/eigen.h"
 #include "modenet/kernels/elementwise.h"
+#include "modenet/kernels/product.h"
+#include "modenet/linalg/gram.h"
 
 namespace modenet {
 namespace {
@@ -41,6 +41,54 @@ std::vector<double> orthogonalize(Tensor& rows, Tensor& vectors) {
   return squares;
 }
 
+// Reduces a symmetric matrix by reflections I − v·vᵀ, and leaves each v right of the diagonal in its row.
+// Eigen's own reduction would bring a second set of product kernels into the download.
+void tridiagonalize(Tensor& matrix, double* diagonal, double* below) {
+  const Index n = matrix.rows();
+  Tensor pairs({4, n});  // v, w, −w, −v
+  for (Index k = 0; k < n; ++k) {
+    diagonal[k] = matrix.row(k)[k];
+    const Index size = n - k - 1;
+    if (size == 0) break;
+    double* v = matrix.row(k) + k + 1;
+    const double length = std::sqrt(dot(v, v, size));
+    if (length < 1e-100) {
+      below[k] = 0;
+      std::fill_n(v, size, 0.0);
+      continue;
+    }
+    below[k] = std::copysign(length, -v[0]);
+    v[0] -= below[k];
+    scale(v, 1 / std::sqrt(-below[k] * v[0]), size);
+
+    const MatrixView<double> rest = matrix.matrix().block(k + 1, k + 1, size, size);
+    double* w = pairs.row(1);
+    multiply<double>({w, size, 1}, rest, {v, size, 1});
+    addScaled(w, w, -dot(w, v, size) / 2, v, size);
+    for (Index i = 0; i < size; ++i) {
+      pairs.row(0)[i] = v[i];
+      pairs.row(2)[i] = -w[i];
+      pairs.row(3)[i] = -v[i];
+    }
+    multiply(rest, pairs.matrix().block(0, 0, 2, size).transposed(), pairs.matrix().block(2, 0, 2, size), Write::Add);
+  }
+}
+
+// The product of those reflections, first to last.
+Tensor multiplyOut(const Tensor& reflectors) {
+  const Index n = reflectors.rows();
+  Tensor result = Tensor::identity(n);
+  std::vector<double> along(n);
+  for (Index k = n - 2; k >= 0; --k) {
+    const Index size = n - k - 1;
+    const double* v = reflectors.row(k) + k + 1;
+    const MatrixView<double> rest = result.matrix().block(k + 1, k + 1, size, size);
+    multiply<double>({along.data(), 1, size}, {v, 1, size}, rest);
+    for (Index i = 0; i < size; ++i) addScaled(&rest(i, 0), &rest(i, 0), -v[i], along.data(), size);
+  }
+  return result;
+}
+
 Spectrum inFallingOrder(const std::vector<double>& squares, const MatrixView<const double>& vectors) {
   std::vector<double> remaining = squares;
   Spectrum spectrum{{}, Tensor({vectors.rows, vectors.cols})};
@@ -57,9 +105,25 @@ Spectrum inFallingOrder(const std::vector<double>& squares, const MatrixView<con
 
 Spectrum spectrumOfGram(const Tensor& gram) {
   const Index n = gram.rows();
+  Tensor reflectors = gram;
+  mirrorLowerTriangle(reflectors.matrix());
+  // Eigen's iteration takes a matrix of about unit size.
+  double unit = 0;
+  for (Index i = 0; i < n; ++i) unit = std::max(unit, gram.row(i)[i]);
+  if (unit == 0) return {std::vector<double>(n), Tensor::identity(n)};
+  scale(reflectors.data(), 1 / unit, reflectors.size());
+  Eigen::VectorXd diagonal(n);
+  Eigen::VectorXd below(n - 1);
+  tridiagonalize(reflectors, diagonal.data(), below.data());
+
   // Column-major, so that each eigenvector is contiguous.
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(Eigen::Map<const Matrix<double>>(gram.data(), n, n));
-  return inFallingOrder({solver.eigenvalues().begin(), solver.eigenvalues().end()}, {solver.eigenvectors().data(), n, n});
+  Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver;
+  solver.computeFromTridiagonal(diagonal, below);
+  std::vector<double> squares(solver.eigenvalues().begin(), solver.eigenvalues().end());
+  scale(squares.data(), unit, n);
+  Spectrum spectrum = inFallingOrder(squares, {solver.eigenvectors().data(), n, n});
+  spectrum.vectors = product(spectrum.vectors.matrix(), multiplyOut(reflectors).matrix().transposed());
+  return spectrum;
 }
 
 // Eigen's BDCSVD would add a quarter to the download. Its eigenvectors of the Gram matrix are already right for the

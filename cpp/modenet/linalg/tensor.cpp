@@ -10,7 +10,12 @@ namespace modenet {
 Tensor::Tensor(Shape shape, std::string_view name)
     : shape_(std::move(shape)),
       size_(checkedSize(shape_, sizeof(double), name)),
-      values_(CacheAlignedAllocator<double>().allocate(size_)) {}
+      storage_(::operator new(size_ * sizeof(double) + cacheLineBytes)) {
+  // Aligned by hand, because an aligned allocation cannot reuse the hole that one of the same size left.
+  void* start = storage_.get();
+  std::size_t space = size_ * sizeof(double) + cacheLineBytes;
+  values_ = static_cast<double*>(std::align(cacheLineBytes, size_ * sizeof(double), start, space));
+}
 
 Tensor::Tensor(const Tensor& other) {
   if (other.size_ == 0) return;
@@ -18,14 +23,18 @@ Tensor::Tensor(const Tensor& other) {
   std::ranges::copy(other.values(), data());
 }
 
-Tensor::Tensor(Tensor&& other) noexcept
-    : shape_(std::move(other.shape_)), size_(std::exchange(other.size_, 0)), values_(std::move(other.values_)) {}
+Tensor::Tensor(Tensor&& other) noexcept { swap(other); }
 
 Tensor& Tensor::operator=(Tensor other) noexcept {
+  swap(other);
+  return *this;
+}
+
+void Tensor::swap(Tensor& other) noexcept {
   shape_.swap(other.shape_);
   std::swap(size_, other.size_);
-  values_.swap(other.values_);
-  return *this;
+  storage_.swap(other.storage_);
+  std::swap(values_, other.values_);
 }
 
 Tensor::~Tensor() = default;

@@ -28,8 +28,8 @@ class Tensor {
   [[nodiscard]] const Shape& shape() const { return shape_; }
   [[nodiscard]] Index order() const { return std::ssize(shape_); }
   [[nodiscard]] Index size() const { return size_; }
-  [[nodiscard]] double* data() { return values_.get(); }
-  [[nodiscard]] const double* data() const { return values_.get(); }
+  [[nodiscard]] double* data() { return values_; }
+  [[nodiscard]] const double* data() const { return values_; }
   [[nodiscard]] std::span<double> values() { return {data(), static_cast<std::size_t>(size_)}; }
   [[nodiscard]] std::span<const double> values() const { return {data(), static_cast<std::size_t>(size_)}; }
   // The size must stay.
@@ -45,14 +45,17 @@ class Tensor {
   [[nodiscard]] Tensor transposed() const { return copyOf(matrix().transposed()); }
 
  private:
+  void swap(Tensor& other) noexcept;
+
   struct Release {
-    void operator()(double* values) const { CacheAlignedAllocator<double>().deallocate(values, 0); }
+    void operator()(void* storage) const { ::operator delete(storage); }
   };
 
   Shape shape_;
   Index size_ = 0;
   // Not a vector: filling a large tensor that is about to be overwritten costs as much as some operations on it.
-  std::unique_ptr<double, Release> values_;
+  std::unique_ptr<void, Release> storage_;
+  double* values_ = nullptr;
 };
 
 // a·b

@@ -1,5 +1,6 @@
 #include "modenet/network/augmentation.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -20,14 +21,14 @@ void Augmentation::validate(const Shape& input) const {
 Affine Augmentation::draw(Extent image, Random& random) const {
   const auto within = [&](double limit) { return static_cast<float>(random.uniform(-limit, limit)); };
   const float angle = within(rotation * std::numbers::pi / 180);
-  const float cosine = std::cos(angle);
-  const float sine = std::sin(angle);
+  const auto along = static_cast<float>(cosine(angle));
+  const float across = std::copysign(std::sqrt(std::max(1 - along * along, 0.0F)), angle);
   const float height = 1 + within(scale);
   const float width = 1 + within(scale);
-  return {height * cosine,
-          -height * sine,
-          width * sine,
-          width * cosine,
+  return {height * along,
+          -height * across,
+          width * across,
+          width * along,
           within(shift * static_cast<double>(image.rows)),
           within(shift * static_cast<double>(image.cols))};
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "modenet/core/cosine.h"
 #include "modenet/core/error.h"
 
 namespace modenet {
@@ -95,7 +96,7 @@ double scheduleFactor(Schedule schedule, double warmup, double step, double step
   if (step < warmupSteps) return (step + 1) / (warmupSteps + 1);
   const double progress = (step - warmupSteps) / (steps - warmupSteps);
   if (schedule == Schedule::Linear) return 1 - progress;
-  return schedule == Schedule::Cosine ? (1 + std::cos(static_cast<float>(std::numbers::pi * progress))) / 2 : 1;
+  return schedule == Schedule::Cosine ? (1 + cosine(std::numbers::pi * progress)) / 2 : 1;
 }
 
 }  // namespace modenet

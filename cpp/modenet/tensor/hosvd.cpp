@@ -215,13 +215,12 @@ Tucker hosvd(Tensor tensor, HosvdOptions options, ThreadPool& pool) {
   return tucker;
 }
 
-Tensor reconstruct(const Tucker& tucker, ThreadPool& pool) {
+Tensor reconstruct(Tucker tucker, ThreadPool& pool) {
   // The last mode goes first, while the tensor is small: its product is the slowest.
-  Tensor result;
   for (std::size_t k = tucker.modes.size(); k-- > 0;) {
-    result = modeProduct(result.size() > 0 ? result : tucker.core, tucker.factors[k].matrix().transposed(), tucker.modes[k], pool);
+    tucker.core = modeProduct(tucker.core, tucker.factors[k].matrix().transposed(), tucker.modes[k], pool);
   }
-  return result.size() > 0 ? std::move(result) : tucker.core;
+  return std::move(tucker.core);
 }
 
 }  // namespace modenet

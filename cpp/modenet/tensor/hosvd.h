@@ -31,6 +31,6 @@ struct HosvdOptions {
 // and the core is all-orthogonal and ordered.
 Tucker hosvd(Tensor tensor, HosvdOptions options, ThreadPool& pool);
 
-Tensor reconstruct(const Tucker& tucker, ThreadPool& pool);
+Tensor reconstruct(Tucker tucker, ThreadPool& pool);
 
 }  // namespace modenet

@@ -45,11 +45,14 @@ class WideMatrix {
 
   [[nodiscard]] Tensor panelStorage() const { return Tensor({layout_.size, std::min(panelWidth, layout_.columns())}); }
 
-  // Each thread folds its share of the panels into a square of its own; then the squares are merged in order.
+  // Each share of the panels is folded into a square of its own; then the squares are merged in order.
   [[nodiscard]] Tensor reduce(void (*add)(Tensor&, const MatrixView<double>&), void (*merge)(Tensor&, Tensor&)) const {
     const Index n = layout_.size;
     const double cost = static_cast<double>(n * layout_.columns()) * static_cast<double>(n + 8);
-    const Index shares = std::clamp<Index>(std::min(layout_.columns() / (4 * n), panels_), 1, pool_->threadsFor(cost));
+    // More shares than threads even out cores of unequal speed, but each has a square to merge.
+    const Index threads = pool_->threadsFor(cost);
+    const Index wanted = threads == 1 ? 1 : std::clamp(layout_.columns() / (24 * n), threads, 5 * threads);
+    const Index shares = std::clamp<Index>(std::min(layout_.columns() / (4 * n), panels_), 1, wanted);
     std::vector<Tensor> squares(shares);
     pool_->forEach(shares, [&](Index share, int) {
       squares[share] = Tensor::zeros({n, n});

@@ -33,7 +33,8 @@ Solver::Solver(const Problem& problem, Sites sites, std::vector<double> theta, c
 
 Penalty::Strength Solver::strength() const {
   const double values = static_cast<double>(rowCount(sites_)) * static_cast<double>(problem_->architecture->output().size());
-  const double share = loss_ * std::min(1.0, static_cast<double>(theta_.size()) / values);
+  // Much past a tenth, shrinking the weights to nothing would pay better than fitting the data.
+  const double share = loss_ * std::min(0.1, static_cast<double>(theta_.size()) / values);
   return {share * settings_.prior.size / (1 + penalty_.value(theta_.data(), {1, 0})),
           share * settings_.prior.roughness / (1 + penalty_.value(theta_.data(), {0, 1}))};
 }

@@ -12,7 +12,7 @@ namespace modenet {
 struct SolverSettings {
   // Iterations of Levenberg-Marquardt. Stochastic descent makes one pass over the rows for every 16.
   Index iterations = 30;
-  // How much each part of the penalty weighs against the loss, for a model with as many unknowns as the data has values.
+  // How much each part of the penalty weighs against the loss, times the number of unknowns for each value of the data.
   Penalty::Strength prior;
   // The strength of a pull back towards the starting point.
   double pull = 0;

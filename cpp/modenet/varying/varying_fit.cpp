@@ -141,6 +141,7 @@ void VaryingFit::fitLocals() {
   const Index jointIterations = !isSmall(current_.local->architecture) ? 16 : rung_ == 0 ? 8 : 3;
   SolverSettings local = settings(isJoint() ? jointIterations : options_.iterations.value_or(100), 0);
   local.pull = isJoint() ? localPull : 0;
+  local.prior = {};
   locals_.emplace(*problem_, byNode(split_.training, table_, grid_), startingWeights(), local, *pool_);
   proceed(Stage::Local, isJoint() ? 0.02 : 1, &VaryingFit::fitJointly);
 }

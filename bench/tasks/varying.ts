@@ -1,0 +1,54 @@
+import { VaryingModel } from "modenet";
+import { lookupTable, singleMlp } from "../../examples/support/baselines.js";
+import { relativeError } from "../../examples/support/scores.js";
+import { centres, dampedSine, duffing, evenly, measure, pointsOf, type System, systems } from "../systems.js";
+import { callsPerSecond } from "../timing.js";
+
+/** Errors are at the centres of the grid's cells. */
+export async function fitSystem(index: number, seed: number, method: "joint" | "independent" = "joint") {
+  const system = systems[index] as System;
+  const [data, between] = [measure(system, system.grid), measure(system, centres(system.grid))];
+  const started = performance.now();
+  const model = await VaryingModel.fit(data, { seed, method });
+  const seconds = (performance.now() - started) / 1000;
+  const size = model.parameterCount;
+  const errorOf = (predict: (rows: typeof data) => number[][]) => relativeError(predict(between), between.outputs);
+  return {
+    seconds,
+    size,
+    tableSize: data.outputs.length,
+    error: model.evaluate(between).relativeError,
+    errorOnGrid: model.evaluate(data).relativeError,
+    linear: errorOf(lookupTable(data, "linear")),
+    cubic: errorOf(lookupTable(data, "cubic")),
+    mlp: method === "joint" ? errorOf(await singleMlp(data, size, seed)) : 0,
+  };
+}
+
+export async function fitDuffing(seed: number) {
+  const grid = [evenly(0.5, 2, 5), evenly(0.15, 0.6, 4)];
+  const started = performance.now();
+  const plant = await VaryingModel.fitDynamic(
+    pointsOf(grid).map((p, i) => duffing(p, i + 1, 1.5)),
+    { seed },
+  );
+  const seconds = (performance.now() - started) / 1000;
+  return {
+    seconds,
+    size: plant.parameterCount,
+    error: plant.evaluate(pointsOf(centres(grid)).map((p, i) => duffing(p, 100 + i, 1.2))).relativeError,
+  };
+}
+
+/** For one row, with new parameters on every call. */
+export async function predictionMicroseconds(): Promise<number> {
+  const model = await VaryingModel.fit(measure(dampedSine, dampedSine.grid));
+  let k = 0;
+  return 1e6 / (await callsPerSecond(() => model.predict([1 + (k++ % 1000) / 700, 0.5], [0.3]), 0.5));
+}
+
+export async function reductionReport() {
+  const data = measure(dampedSine, dampedSine.grid);
+  const model = await VaryingModel.fit(data);
+  return model.reductionReport(data, { ranks: [[1, 1], [2, 2], [3, 2], [3, 3], model.ranks], refine: true });
+}

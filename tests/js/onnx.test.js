@@ -1,0 +1,70 @@
+import { BilinearModel, MatrixNet, ValueError, VaryingModel } from "modenet";
+import { toOnnx } from "modenet/onnx";
+import { env, InferenceSession, Tensor } from "onnxruntime-web";
+import { expect, test } from "vitest";
+import { combinations, evenly, mapped, normals, randomSource, relativeDistance, stripes, tabulate } from "./support.js";
+
+env.wasm.numThreads = 1;
+
+async function run(model, inputs) {
+  const session = await InferenceSession.create(toOnnx(model));
+  const feeds = Object.entries(inputs).map(([name, { shape, data }]) => [
+    name,
+    new Tensor(Float32Array.from(data), shape),
+  ]);
+  const [{ dims, data }] = Object.values(await session.run(Object.fromEntries(feeds)));
+  return { shape: dims, data };
+}
+
+function expectSame(actual, expected) {
+  expect(actual.shape).toEqual(expected.shape);
+  expect(relativeDistance(actual, expected)).toBeLessThan(1e-4);
+}
+
+test.each([
+  { input: [6, 8], output: { classes: 3 } },
+  { input: [6, 8], output: { classes: 3 }, head: "bilinear", activation: "leakyRelu", bias: false },
+  { input: [3, 5, 7], output: { classes: 3 }, preset: "accurate", activation: "tanh" },
+  {
+    input: [4, 9],
+    layers: [[3, 5, 2], 6, { shape: 6, residual: true }, [2, 3]],
+    output: { shape: [2, 3, 4] },
+    head: "bilinear",
+  },
+  { input: [5], layers: [], output: { shape: [2, 2], activation: "sigmoid" } },
+  { input: [2, 4], layers: [[2, 4]], output: { classes: 3 }, head: "cells" },
+])("ONNX Runtime agrees with the network %j", async (options) => {
+  const net = new MatrixNet(options);
+  const raw = (count, seed) => mapped(normals([count, ...options.input], seed), (value) => 20 + 3 * value);
+  const targets = options.output.classes
+    ? stripes(60).y
+    : mapped(normals([60, ...options.output.shape]), (value) => 0.1 + 50 * value);
+  await net.fit(raw(60, 1), targets, { epochs: 3 });
+  for (const count of [1, 7]) expectSame(await run(net, { input: raw(count, 2) }), net.predict(raw(count, 2)));
+});
+
+test("ONNX Runtime agrees with a parameter-varying model, and clamps", async () => {
+  const grid = [[250, 260, 290, 300, 330], [1, 2], [7]];
+  const data = tabulate(combinations(grid), evenly(0, 1, 16), ([t, load], x) => [
+    Math.sin((t * x) / 100),
+    load * x * x,
+  ]);
+  const model = await VaryingModel.fit(data, { hidden: [5, 4] });
+  const random = randomSource();
+  const parameters = {
+    shape: [40, 3],
+    data: Float32Array.from({ length: 120 }, (_, i) => [240 + 100 * random(), 1 + random(), 7][i % 3]),
+  };
+  const inputs = mapped(normals([40, 1]), random);
+  expectSame(await run(model, { parameters, inputs }), model.predict(parameters, inputs, { clamp: true }));
+});
+
+test("ONNX Runtime agrees with varying matrix networks", async () => {
+  const nets = [1, 2, 3].map(
+    (seed) => new MatrixNet({ input: [2, 3, 4], layers: [[2, 4, 3]], output: { classes: 3 }, seed }),
+  );
+  const model = VaryingModel.fromLocalModels([[0, 1, 2]], nets);
+  const [parameters, inputs] = [{ shape: [3, 1], data: Float32Array.of(0, 0.7, 2) }, normals([3, 2, 3, 4])];
+  expectSame(await run(model, { parameters, inputs }), model.predict(parameters, inputs));
+  expect(() => toOnnx(new BilinearModel({ input: [2, 2] }))).toThrow(ValueError);
+});

@@ -1,0 +1,3 @@
+import { init } from "modenet";
+
+await init({ threads: 2 });

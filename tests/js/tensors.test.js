@@ -1,0 +1,121 @@
+import { readFileSync } from "node:fs";
+import { fold, hosvd, memory, modeProduct, reconstruct, ShapeError, tpTransform, unfold, ValueError } from "modenet";
+import { describe, expect, test } from "vitest";
+import { combinations, evenly, expectError, mapped, normals, randomSource, relativeDistance } from "./support.js";
+
+const counting = { shape: [2, 3, 4], data: Float64Array.from({ length: 24 }, (_, i) => i) };
+
+test("unfolding follows TensorLy's row-major convention", () => {
+  const matrix = unfold(counting, 1);
+  expect(matrix.shape).toEqual([3, 8]);
+  expect([...matrix.data.subarray(8, 16)]).toEqual([4, 5, 6, 7, 16, 17, 18, 19]);
+  expect(fold(matrix, 1, [2, 3, 4])).toEqual(counting);
+  expect([...modeProduct(counting, [[1, 0, -1]], 1).data]).toEqual(Array(8).fill(-8));
+  expect(modeProduct(counting, [1, 1, 1, 1], 2)).toEqual({
+    shape: [2, 3],
+    data: Float64Array.of(6, 22, 38, 54, 70, 86),
+  });
+});
+
+describe("hosvd", () => {
+  const references = JSON.parse(readFileSync(new URL("../fixtures/hosvd.json", import.meta.url)));
+  test.each(references)(
+    "matches NumPy on shape $shape",
+    ({ shape, ranks, singularValues, firstFactor, truncatedError, convergedError }) => {
+      const x = {
+        shape,
+        data: Float64Array.from({ length: shape.reduce((a, b) => a * b) }, (_, i) => Math.sin(i * i + 1)),
+      };
+      const exact = hosvd(x);
+      for (const [mode, values] of singularValues.entries())
+        expect(relativeDistance(exact.singularValues[mode], values)).toBeLessThan(1e-12);
+      expect(relativeDistance(exact.factors[0], firstFactor)).toBeLessThan(1e-9);
+      expect(relativeDistance(reconstruct(exact), x)).toBeLessThan(1e-13);
+      expect(hosvd(x, { ranks }).relativeError).toBeCloseTo(truncatedError, 12);
+      expect(hosvd(x, { ranks, iterations: 2000 }).relativeError).toBeCloseTo(convergedError, 8);
+    },
+  );
+
+  test("decomposes some modes, in the order given", () => {
+    const tucker = hosvd(counting, { modes: [2, 1] });
+    expect(tucker).toMatchObject({ modes: [2, 1], ranks: [2, 2], core: { shape: [2, 2, 2] } });
+    expect(tucker.factors.map(({ shape }) => shape)).toEqual([
+      [4, 2],
+      [3, 2],
+    ]);
+    expect(relativeDistance(reconstruct(structuredClone(tucker)), counting)).toBeLessThan(1e-14);
+    expect(hosvd(counting, { ranks: 99 }).ranks).toEqual([2, 3, 4]);
+  });
+
+  test("fits around missing values", () => {
+    const whole = reconstruct(hosvd(normals([8, 9, 7]), { ranks: 2 }));
+    const x = mapped(whole, (value, i) => (i % 11 === 3 ? Number.NaN : value));
+    expectError(() => hosvd(x), ValueError, "x[0, 0, 3] is NaN");
+    const tucker = hosvd(x, { ranks: 2, mask: "nan" });
+    expect(relativeDistance(reconstruct(tucker), whole)).toBeLessThan(1e-9);
+    expect(hosvd(x, { ranks: 2, mask: mapped(x, (value) => Number(!Number.isNaN(value))) })).toEqual(tucker);
+  });
+
+  test.each([[[150, 150, 150]], [[3, 250_000, 4]]])("keeps the heap within three times an input of %j", (shape) => {
+    const x = mapped({ shape, data: new Float64Array(shape[0] * shape[1] * shape[2]) }, randomSource());
+    expect(relativeDistance(reconstruct(hosvd(x)), x)).toBeLessThan(1e-13);
+    expect(memory().heapBytes).toBeLessThan(3 * 27e6 + 16e6);
+  });
+
+  test.each([
+    [() => hosvd(counting, { rank: 2 }), ValueError, 'Did you mean "ranks"?'],
+    [() => hosvd(counting, { ranks: [2, 2] }), ShapeError, "3 modes"],
+    [() => hosvd(counting, { ranks: 0 }), ValueError, "at least 1"],
+    [() => hosvd(counting, { modes: [3] }), ValueError, "modes 0 to 2"],
+    [() => hosvd(counting, { modes: [1, 1] }), ValueError, "twice"],
+    [() => hosvd([]), ShapeError, "at least 1"],
+    [() => fold(unfold(counting, 0), 1, [2, 3, 4]), ShapeError, "unfolds to [3, 8]"],
+    [() => modeProduct(counting, [[1, 2]], 1), ShapeError, "has size 3"],
+  ])("refuses bad input %#", expectError);
+});
+
+describe("tpTransform", () => {
+  const pendulum = ([angle, mass]) => [
+    [0, 1],
+    [-Math.sin(angle) / mass, Math.cos(angle)],
+  ];
+  const ranges = [
+    [-1, 2],
+    [1, 3],
+  ];
+
+  test("recovers a matrix function's ranks, and reports its true error", () => {
+    const tp = tpTransform(pendulum, { ranges, points: [9, evenly(1, 3, 7)] });
+    expect(tp.ranks).toEqual([3, 2]);
+    expect(tp.core.shape).toEqual([3, 2, 2, 2]);
+    const errors = combinations([evenly(-1, 2, 33), evenly(1, 3, 25)]).flatMap((p) =>
+      [...tp.evaluate(p).data].map((value, i) => Math.abs(value - pendulum(p).flat()[i])),
+    );
+    expect(tp.maxError / Math.max(...errors)).toBeGreaterThan(0.7);
+    expect(tp.maxError).toBeLessThanOrEqual(Math.max(...errors) + 1e-15);
+    expect(tp.rmsError).toBeLessThan(tp.maxError);
+    expect(tpTransform(pendulum, { ranges }).maxError).toBeLessThan(1e-6);
+  });
+
+  test.each(["snnn", "cno"])("the %s hull mixes its vertex systems convexly", (hull) => {
+    const tp = tpTransform(pendulum, { ranges, hull });
+    const other = tpTransform(([p]) => p * p, { ranges: [[0, 1]] });
+    const p = [0.123, 2.456];
+    const [first, second] = p.map((value, axis) => [...tp.weightingFunctions(axis, [value]).data]);
+    const weights = first.flatMap((a) => second.map((b) => a * b));
+    expect(other.evaluate([0.5]).data[0]).toBeCloseTo(0.25, 12);
+    expect(Math.min(...weights)).toBeGreaterThanOrEqual(0);
+    expect(weights.reduce((a, b) => a + b)).toBeCloseTo(1, 12);
+    const mixed = [0, 1, 2, 3].map((i) => tp.vertices.reduce((sum, { data }, k) => sum + weights[k] * data[i], 0));
+    expect(relativeDistance(mixed, pendulum(p).flat())).toBeLessThan(1e-6);
+  });
+
+  test("a scalar function, a point out of range and a bad value", () => {
+    const tp = tpTransform(([p]) => p ** 3, { points: [[0, 0.5, 1.5, 2]] });
+    expect(tp.evaluate([[1], [2]]).data[0]).toBeCloseTo(1, 12);
+    expect(tp.evaluate([3], { clamp: true }).data[0]).toBeCloseTo(8, 12);
+    expectError(() => tp.evaluate([3]), ValueError, "p[0]) is 3");
+    expectError(() => tpTransform(([p]) => 1 / p, { ranges: [[0, 1]] }), ValueError, "f([0]) gave Infinity");
+    expectError(() => tpTransform(([p]) => p, { points: [[0, 2, 1]] }), ValueError, "must rise");
+  });
+});

@@ -1,0 +1,84 @@
+import { byId, latestOnly, make, reporting, setText } from "../shared/dom.js";
+import { engine } from "../shared/engine.js";
+import { colourScale, paint, picture } from "../shared/heatmap.js";
+import type { LayerPictures } from "./engine.js";
+import { Pad } from "./pad.js";
+
+const captions: Record<keyof LayerPictures, string> = {
+  a: "A",
+  input: "X",
+  ax: "→ A·X",
+  b: "B",
+  axb: "→ A·X·B",
+  output: "→ the layer's output",
+};
+let canvases: HTMLCanvasElement[][] = [];
+
+function showLayers(layers: LayerPictures[]): void {
+  if (layers.length !== canvases.length) {
+    const rows = layers.map(() => Object.values(captions).map(picture));
+    canvases = rows.map((row) => row.map(({ canvas }) => canvas));
+    byId("layers").replaceChildren(
+      ...rows.map((row, i) =>
+        make("div", { className: "layer" }, make("h4", {}, `Layer ${i + 1}`), ...row.map(({ figure }) => figure)),
+      ),
+      colourScale("signed", "negative", "positive"),
+      make(
+        "p",
+        { className: "hint" },
+        "Each picture has its own scale. Of a layer with several channels, the first is shown.",
+      ),
+    );
+  }
+  for (const [i, layer] of layers.entries()) {
+    for (const [k, name] of Object.keys(captions).entries())
+      paint(canvases[i]?.[k] as HTMLCanvasElement, layer[name as keyof LayerPictures], "signed");
+  }
+}
+
+/** The pad, the probabilities and the layers' pictures. `onTaught` is called when a correction has changed the network. */
+export function startReading(onTaught: () => Promise<void>) {
+  const buttons = Array.from({ length: 10 }, (_, digit) => {
+    const onclick = reporting(async () => {
+      await engine.digits.teach(pixels(), digit);
+      await onTaught();
+    });
+    return make(
+      "button",
+      { type: "button", title: `It is a ${digit}`, onclick },
+      make("b", {}, `${digit}`),
+      make("span"),
+    );
+  });
+  byId("guesses").replaceChildren(...buttons);
+
+  const refresh = latestOnly(async () => {
+    const reading = await engine.digits.read(pixels());
+    const probabilities = [...(reading?.probabilities ?? [])];
+    for (const [digit, button] of buttons.entries()) {
+      const share = `${Math.round(100 * (probabilities[digit] ?? 0))}%`;
+      button.style.setProperty("--share", share);
+      (button.lastChild as Node).textContent = reading ? share : "";
+    }
+    setText("guess", reading ? `${probabilities.indexOf(Math.max(...probabilities))}` : "–");
+    if (reading) showLayers(reading.layers);
+  });
+  const pad = new Pad(byId("pad"), reporting(refresh));
+  const pixels = () => {
+    const { width, height, data } = pad.pixels;
+    return { width, height, data };
+  };
+
+  let examples = 0;
+  const showExample = async () => pad.reset(await engine.digits.example(examples++));
+  byId("clear").onclick = () => pad.reset();
+  byId("example").onclick = reporting(showExample);
+  return {
+    pad,
+    /** With nothing drawn, it shows a test image. */
+    async refresh() {
+      await refresh();
+      if (!pad.pixels.data.some(Boolean)) await showExample();
+    },
+  };
+}
