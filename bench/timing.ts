@@ -21,7 +21,8 @@ export async function callsPerSecond(call: () => unknown, seconds: number): Prom
   return runFor(seconds * 1000);
 }
 
-/** Runs the measurements in turn, several times over, so that a slow moment hits them alike. Gives their medians. */
+/** Runs the measurements in turn, several times over, so that a slow moment hits them alike. Gives each one's best:
+ * other work on the machine only ever slows a run. */
 export async function sideBySide<Name extends string>(
   rounds: number,
   measurements: Record<Name, () => Promise<number>>,
@@ -34,5 +35,5 @@ export async function sideBySide<Name extends string>(
   for (let round = 0; round < rounds; round++) {
     for (const { measure, values } of entries) values.push(await measure());
   }
-  return Object.fromEntries(entries.map(({ name, values }) => [name, median(values)])) as Record<Name, number>;
+  return Object.fromEntries(entries.map(({ name, values }) => [name, Math.max(...values)])) as Record<Name, number>;
 }

@@ -35,7 +35,7 @@ foreach(threading single threaded)
 
   # Only the kernels differ between the two levels of SIMD.
   modenet_add_library(core-${threading} OBJECT ${MODENET_SOURCES} ${MODENET_GLUE_SOURCES})
-  target_compile_options(core-${threading} PRIVATE ${flags} -Oz)
+  target_compile_options(core-${threading} PRIVATE ${flags} -Oz -flto)
   target_link_options(core-${threading} PUBLIC ${flags} ${link_options})
   target_precompile_headers(core-${threading} PRIVATE <algorithm> <array> <chrono> <cmath> <functional> <memory> <numeric>
                             <optional> <span> <string> <thread> <variant> <vector> <emscripten/bind.h>)

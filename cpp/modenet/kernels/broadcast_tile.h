@@ -81,13 +81,12 @@ void broadcastStripsOf(Index packets, const MatrixView<T>& c, const MatrixView<c
 template <typename T>
 void broadcastProduct(const MatrixView<T>& c, const MatrixView<const T>& a, const MatrixView<const T>& b, Write write) {
   constexpr Index lanes = simd::lanes<simd::Packet<T>, T>;
-  if (c.cols < lanes) {
-    broadcastStrips<T, 4, 1, false>(c, a, b, 0, c.cols, write);
-    return;
-  }
+  // An odd column of doubles is as cheap alone as in an overlapping packet, which saves a set of kernels.
+  const Index cols = c.cols < lanes || lanes == 2 ? c.cols / lanes * lanes : c.cols;
+  if (cols < c.cols) broadcastStrips<T, 4, 1, false>(c, a, b, cols, c.cols, write);
   // Strips of three packets are a little faster, unless their tiles of three rows leave much of c over.
   const Index preferred = c.rows % 3 == 0 || c.rows > 40 ? 3 : 4;
-  Index packets = divideRoundingUp(c.cols, lanes);
+  Index packets = divideRoundingUp(cols, lanes);
   Index col = 0;
   if (packets > 8) {
     const Index bulk = (packets - 6) / preferred * preferred;
@@ -99,8 +98,8 @@ void broadcastProduct(const MatrixView<T>& c, const MatrixView<const T>& a, cons
   for (Index strips = divideRoundingUp(packets, 4); strips > 0; --strips) {
     const Index taken = packets / strips;
     const Index end = col + taken * lanes;
-    if (end > c.cols) {
-      broadcastStripsOf<true>(taken, c, a, b, col, c.cols, write);
+    if (end > cols) {
+      broadcastStripsOf<(lanes > 2)>(taken, c, a, b, col, cols, write);
     } else {
       broadcastStripsOf<false>(taken, c, a, b, col, end, write);
     }

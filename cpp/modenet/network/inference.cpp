@@ -15,9 +15,14 @@ MatrixView<const float> forward(const Model& model, Runner& runner, const Sample
   return {runner.pass().forward(model.weights.data(), block.count), block.count, model.architecture.output().size()};
 }
 
-// Finite inputs can still overflow, when they are far beyond anything that the model was scaled for.
-MatrixView<const float> checkedForward(const Model& model, Runner& runner, const Samples& samples, Selection block) {
+// The inputs are checked here, where they are in cache and on all threads. Finite ones can still overflow, when they are
+// far beyond anything that the model was scaled for.
+MatrixView<const float> checkedForward(const Model& model, Runner& runner, const Samples& samples, Selection block, Index first) {
   const MatrixView<const float> outputs = forward(model, runner, samples, block);
+  if (samples.floats != nullptr) {
+    const float* inputs = samples.floats + block.first * model.architecture.input().size();
+    requireFiniteSamples(inputs, block.count, model.architecture.spec().input, "x", first + block.first);
+  }
   if (!allFinite(outputs.data, outputs.rows * outputs.cols)) {
     fail(ErrorKind::Value, {"x overflows float32 inside the network: it is far outside the range of the training data."});
   }
@@ -30,9 +35,9 @@ void writeClasses(const MatrixView<const float>& scores, std::int32_t* classes) 
 
 }  // namespace
 
-void predict(const Model& model, Runners& runners, const Samples& samples, float* outputs) {
+void predict(const Model& model, Runners& runners, const Samples& samples, float* outputs, Index first) {
   runners.forEachBlock({0, samples.count}, [&](Runner& runner, Selection block, Index) {
-    const MatrixView<const float> scores = checkedForward(model, runner, samples, block);
+    const MatrixView<const float> scores = checkedForward(model, runner, samples, block, first);
     float* to = outputs + block.first * scores.cols;
     if (model.architecture.spec().classifies) {
       softmax(to, scores);
@@ -45,9 +50,9 @@ void predict(const Model& model, Runners& runners, const Samples& samples, float
   });
 }
 
-void classify(const Model& model, Runners& runners, const Samples& samples, std::int32_t* classes) {
+void classify(const Model& model, Runners& runners, const Samples& samples, std::int32_t* classes, Index first) {
   runners.forEachBlock({0, samples.count}, [&](Runner& runner, Selection block, Index) {
-    writeClasses(checkedForward(model, runner, samples, block), classes + block.first);
+    writeClasses(checkedForward(model, runner, samples, block, first), classes + block.first);
   });
 }
 

@@ -35,19 +35,13 @@ Totals MatrixNet::partialFit(const Samples& samples, const StepOptions& options)
   return totals;
 }
 
-void MatrixNet::requireFiniteInputs(const Samples& samples, Index first) const {
-  if (samples.floats != nullptr) requireFiniteSamples(samples.floats, samples.count, architecture().spec().input, "x", first);
-}
-
 void MatrixNet::predict(const Samples& samples, float* outputs, Index first) {
-  requireFiniteInputs(samples, first);
-  if (samples.count > 0) modenet::predict(model_, runners_, samples, outputs);
+  if (samples.count > 0) modenet::predict(model_, runners_, samples, outputs, first);
 }
 
 void MatrixNet::classify(const Samples& samples, std::int32_t* classes, Index first) {
   if (!architecture().spec().classifies) fail(ErrorKind::Value, {"classify needs a network with output: { classes }. Use predict."});
-  requireFiniteInputs(samples, first);
-  if (samples.count > 0) modenet::classify(model_, runners_, samples, classes);
+  if (samples.count > 0) modenet::classify(model_, runners_, samples, classes, first);
 }
 
 Totals MatrixNet::evaluate(const Samples& samples, std::int32_t* confusion) {
@@ -62,7 +56,7 @@ Totals MatrixNet::evaluate(const Samples& samples, std::int32_t* confusion) {
 }
 
 std::vector<NamedArray> MatrixNet::activations(const Samples& sample) {
-  requireFiniteInputs(sample, 0);
+  if (sample.floats != nullptr) requireFiniteSamples(sample.floats, 1, architecture().spec().input, "x");
   runners_.reserve(1, 1);
   Runner& runner = runners_[0];
   runner.load(sample, {0, 1});

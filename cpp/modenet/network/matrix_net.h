@@ -48,8 +48,6 @@ class MatrixNet {
   std::vector<NamedArray> trainingState();
 
  private:
-  void requireFiniteInputs(const Samples& samples, Index first) const;
-
   Options options_;
   Model model_;
   Runners runners_;

@@ -30,12 +30,11 @@ class OnlineRule {
   // Throws a DivergenceError in place of a step that would not be finite.
   template <typename Score>
   double learn(Pass<float>& pass, float* weights, const Step& step, const Score& score) {
-    const auto update = [&](WeightGroup group) {
-      score(pass.forward(weights, 1, step.dropout));
-      return descend(pass, weights, group, step);
-    };
-    const double error = update(WeightGroup::Left);
-    if (hasRight_) update(WeightGroup::Right);
+    score(pass.forward(weights, 1, step.dropout));
+    const double error = descend(pass, weights, WeightGroup::Left, step);
+    if (!hasRight_) return error;
+    score(pass.forwardAgain(weights, WeightGroup::Left));
+    descend(pass, weights, WeightGroup::Right, step);
     return error;
   }
 

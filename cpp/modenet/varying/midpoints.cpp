@@ -11,11 +11,12 @@ namespace modenet {
 namespace {
 
 // A weighting function's value at a midpoint is shared by all the grid lines, so a few of them are enough.
-constexpr Index linesPerInterval = 3;
+constexpr Index fewestLines = 3;
+constexpr Index sitesPerAxis = 27;
 constexpr Index rowsPerSite = 24;
 
-// Of all the midpoints together, against all the measurements.
-constexpr double totalWeight = 0.05;
+// Of the midpoints along one axis together, against all the measurements. An interval's share goes by its width.
+constexpr double axisWeight = 0.15;
 
 // Moving weights can follow a moving peak better than the spline does, so the model may differ from the spline by this
 // share of the spline's own difference from a straight line.
@@ -57,7 +58,7 @@ Midpoints::Midpoints(Table& table, const Grid& grid, const std::vector<Sites>& s
       }
       const double middle = (knots[left] + knots[left + 1]) / 2;
       const Tensor shares = cardinal.sample({&middle, 1});
-      const Index taken = std::min(std::ssize(lines), linesPerInterval + axes - 2);
+      const Index taken = std::min(std::ssize(lines), std::max(fewestLines + axes - 2, sitesPerAxis / (std::ssize(knots) - 1)));
       for (Index k = 0; k < taken; ++k) {
         // The outermost lines, and a varying choice between.
         const Selection choices = Selection{0, std::ssize(lines)}.share(k, taken);
@@ -70,6 +71,8 @@ Midpoints::Midpoints(Table& table, const Grid& grid, const std::vector<Sites>& s
         for (const Site& site : sitesOfNodes[node + stride]) sources.push_back(site);
         const Selection rows{0, rowCount(sources)};
         sites_.push_back({std::ssize(points) / axes, std::ssize(table.inputs) / inputs, std::min(rowsPerSite, rows.count)});
+        const double width = (knots[left + 1] - knots[left]) / (knots.back() - knots.front());
+        sites_.back().weight = axisWeight * width * measured / static_cast<double>(taken * sites_.back().count);
         appendPoint(points, grid, node);
         points[points.size() - axes + axis] = middle;
         for (Index i = 0; i < sites_.back().count; ++i) {
@@ -80,8 +83,6 @@ Midpoints::Midpoints(Table& table, const Grid& grid, const std::vector<Sites>& s
       }
     }
   }
-  const double weight = totalWeight * measured / static_cast<double>(std::max<Index>(rowCount(sites_), 1));
-  for (Site& site : sites_) site.weight = weight;
   table.points = Tensor::copyOf({points.data(), std::ssize(points) / axes, axes});
   table.targets.resize(table.inputs.size() / inputs * outputs_);
 }

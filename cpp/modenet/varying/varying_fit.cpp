@@ -179,7 +179,11 @@ void VaryingFit::refine(Candidate candidate, const Sites& sites, Index iteration
 }
 
 // Takes the model that was just refined as the best, if its held-out loss is below `margin` times the best's.
+// That loss comes from few points, so a model that halves the training loss, which fitting noise cannot do at
+// these sizes, need only not be clearly worse.
 bool VaryingFit::judge(double margin) {
+  current_.trainingLoss = solver_->loss();
+  if (current_.trainingLoss < best_.trainingLoss / 2) margin = 2;
   current_.layers = problem_->unknowns.unpack(solver_->theta());
   if (!split_.heldOut.empty()) current_.validationLoss = solver_->lossOn(split_.heldOut);
   const bool better = !best_.local || current_.validationLoss.value_or(HUGE_VAL) < margin * best_.validationLoss.value_or(0);

@@ -55,6 +55,7 @@ class VaryingFit {
     std::shared_ptr<Model> local;
     std::vector<TensorProduct> layers;
     double smoothness = 1;
+    double trainingLoss = 0;
     std::optional<double> validationLoss;
   };
   using Step = void (VaryingFit::*)();

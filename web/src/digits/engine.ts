@@ -11,7 +11,10 @@ export interface Report extends FitProgress {
 
 export type LayerPictures = Record<"input" | "a" | "ax" | "b" | "axb" | "output", Tensor>;
 
-const reportEverySeconds = 0.04;
+const reportEverySeconds = 0.02;
+
+// Every repaint takes a core from training, so reports are sent in bunches.
+const sendEverySeconds = 0.1;
 
 let mnist: Awaited<ReturnType<typeof downloadMnist>>;
 let net: MatrixNet | undefined;
@@ -33,12 +36,14 @@ export async function load(base: string, onProgress: (loaded: number, total: num
 }
 
 /** Returns whether it ran to its end. */
-export async function train(recipe: Recipe, report: (report: Report) => void): Promise<boolean> {
+export async function train(recipe: Recipe, send: (reports: Report[]) => void): Promise<boolean> {
   const learner = adopt("paper" in recipe ? MatrixNet.paper(recipe.paper) : new MatrixNet(recipe.network));
   training = new AbortController();
   // The metrics of one slice are too noisy to plot, so those between two reports are averaged.
   let since = { seconds: 0, samples: 0, loss: 0, accuracy: 0 };
   let seen = 0;
+  let sentAt = -Infinity;
+  const unsent: Report[] = [];
   const onProgress = (progress: FitProgress) => {
     const { samples, seconds, loss, accuracy = 0, completed } = progress;
     since.loss += loss * (samples - seen);
@@ -48,8 +53,11 @@ export async function train(recipe: Recipe, report: (report: Report) => void): P
     if (!completed && since.samples > 0 && seconds - since.seconds < Math.max(reportEverySeconds, seconds / 60)) return;
     const means = count > 0 && { loss: since.loss / count, accuracy: since.accuracy / count };
     const testAccuracy = completed && learner.evaluate(mnist.test.x, mnist.test.y).accuracy;
-    report({ ...progress, ...means, weights: learner.parameterCount, testAccuracy });
+    unsent.push({ ...progress, ...means, weights: learner.parameterCount, testAccuracy });
     since = { seconds, samples, loss: 0, accuracy: 0 };
+    if (!completed && seconds - sentAt < sendEverySeconds) return;
+    sentAt = seconds;
+    send(unsent.splice(0));
   };
   try {
     await learner.fit(mnist.train.x, mnist.train.y, { ...recipe.fit, signal: training.signal, onProgress });

@@ -11,7 +11,7 @@ export interface Settings {
 
 /** What choosing a preset sets the other controls to. */
 export const presets: Record<string, Partial<Settings> | undefined> = {
-  fast: { depth: 2, size: 28, rule: "adam", epochs: 2 },
+  fast: { depth: 2, size: 28, rule: "adam", epochs: 1 },
   accurate: { depth: 4, size: 20, rule: "adam", epochs: 20 },
   paper: { depth: 3, size: 28, rule: "kaczmarz", epochs: 1 },
 };

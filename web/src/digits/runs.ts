@@ -8,7 +8,7 @@ const keptRuns = 6;
 export class Runs {
   readonly #errors = new Chart(byId("error-chart"), {
     x: { label: "Time (s)" },
-    y: { label: "Error (%); dots are on the test set", log: true },
+    y: { label: "Error (%); dots: test set", log: true },
     height: 250,
   });
   readonly #losses = new Chart(byId("loss-chart"), {
@@ -26,8 +26,8 @@ export class Runs {
     );
   }
 
-  add(report: Report): void {
-    this.#runs.at(-1)?.reports.push(report);
+  add(reports: Report[]): void {
+    this.#runs.at(-1)?.reports.push(...reports);
     this.#frame ||= requestAnimationFrame(() => this.#draw());
   }
 

@@ -69,8 +69,9 @@ export async function startDigits(): Promise<void> {
     await showConfusion(confusion, (image) => reading.pad.reset(image));
   }
 
-  function showReport(report: Report): void {
-    runs.add(report);
+  function showReport(reports: Report[]): void {
+    const report = reports.at(-1) as Report;
+    runs.add(reports);
     progress.value = report.fraction;
     setText("elapsed", `${report.seconds.toFixed(2)} s`);
     setText("speed", rounded(report.samplesPerSecond));

@@ -1,7 +1,7 @@
 import { BilinearModel, type Tensor } from "modenet";
 import { gaussian, size, Wind } from "./wind.js";
 
-const rules = [{ rule: "gradient", learningRate: 2e-4 }, { smoothing: 0 }, { smoothing: 0.9 }] as const;
+const rules = [{ rule: "gradient", learningRate: 2e-4 }, { smoothing: 0 }, { smoothing: 0.8 }] as const;
 
 let world: { wind: Wind; models: BilinearModel[]; seen: Tensor } | undefined;
 

@@ -5,8 +5,8 @@ import { colourScale, paint, picture } from "../shared/heatmap.js";
 import { bindToUrl, control } from "../shared/settings.js";
 
 const ruleNames = ["Plain", "Optimal", "Smoothed"];
-const framesShown = 300;
-const frameMs = 30;
+const framesShown = 500;
+const frameMs = 15;
 const fieldRange = 2.5;
 
 export async function startTracking(): Promise<void> {

@@ -1,14 +1,9 @@
 import { modeProduct, type Tensor } from "modenet";
 
-export const size = 32;
+export const size = 20;
 const shape = [size, size];
-const winds = [
-  [0, 1.2],
-  [-1.3, -0.6],
-  [1.1, -0.9],
-  [0.9, 1.1],
-  [-1.2, 0.4],
-] as const;
+const winds = [[0.1, 0.6], [-0.6, -0.3], [0.5, -0.5], [-0.4, 0.6], [0.6, 0.2], [-0.2, -0.6]] as const;
+const cloudSize = 1.25;
 const persistence = 0.997;
 
 export const gaussian = () => Math.sqrt(-2 * Math.log(1 - Math.random())) * Math.cos(2 * Math.PI * Math.random());
@@ -29,7 +24,7 @@ function shift(cells: number): Tensor {
   );
 }
 
-const blur = circulant((distance) => Math.exp(-(distance ** 2) / 8) / Math.sqrt(2 * Math.sqrt(Math.PI)));
+const blur = circulant((distance) => Math.exp(-(distance ** 2) / (2 * cloudSize ** 2)) / Math.sqrt(cloudSize * Math.sqrt(Math.PI)));
 const bothWays = (x: Tensor, down: Tensor, across: Tensor) => modeProduct(modeProduct(x, down, 0), across, 1);
 const clouds = () => bothWays({ shape, data: new Float64Array(size * size).map(gaussian) }, blur, blur);
 

@@ -103,7 +103,7 @@ export async function explore(fitted: Fitted, key: { system: string; method: str
     byId("ranks"),
     fitted.ranks.map((max, axis) => ({
       name: `${key.system}-${key.method}-rank${axis}`,
-      label: `Rank: ${names[axis]}`,
+      label: names[axis] as string,
       min: 1,
       max,
       step: 1,

@@ -4,7 +4,7 @@ import { byId, make, rounded } from "../shared/dom.js";
 import { colourScale, paint } from "../shared/heatmap.js";
 
 // In percent, on a log scale that is the same for every model, so that colours can be compared.
-const errorRange = [0.01, 100] as const;
+const errorRange = [0.001, 100] as const;
 
 /** The first two parameters: the map of the error, the measured points, and the point that is dragged. */
 export class Plane {
