@@ -4,6 +4,7 @@ import type { Browser } from "puppeteer-core";
 import { type BrowserName, launchBrowser } from "../scripts/browsers.js";
 import { root } from "../scripts/process.js";
 import { isolationHeaders, serve } from "../scripts/serve.js";
+import type { Call } from "./hosts/dispatch.js";
 import type * as tasks from "./tasks/index.js";
 
 export type Host = "page" | "worker" | "node";
@@ -14,8 +15,6 @@ export type Session = {
     ...args: Parameters<(typeof tasks)[Name]>
   ) => Promise<Awaited<ReturnType<(typeof tasks)[Name]>>>;
 };
-
-type Call = (name: string, args: unknown[]) => Promise<unknown>;
 
 /** Opens pages, workers and Node processes, each with a library of its own. */
 export class Sessions {

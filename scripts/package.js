@@ -44,7 +44,11 @@ async function bundle() {
     cwd: source,
     input: { web: "web.ts", node: "node.ts", io: "io/index.ts", onnx: "onnx/index.ts" },
     external: [/^node:/, /\/wasm\/.*\.js$/],
-    output: { dir: dist, chunkFileNames: "[name]-shared.js", minify: { mangle: { keepNames: { class: true, function: false } } } },
+    output: {
+      dir: dist,
+      chunkFileNames: "[name]-shared.js",
+      minify: { mangle: { keepNames: { class: true, function: false } } },
+    },
   });
 }
 

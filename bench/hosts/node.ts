@@ -1,9 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { files } from "../tasks/files.js";
-import * as tasks from "../tasks/index.js";
+import { dispatch } from "./dispatch.js";
 
 files.read = (path) => readFile(path);
 
-process.on("message", async ({ name, args }: { name: keyof typeof tasks; args: unknown[] }) => {
-  process.send?.({ result: await (tasks[name] as (...args: unknown[]) => unknown)(...args) });
+process.on("message", async ({ name, args }: { name: string; args: unknown[] }) => {
+  process.send?.({ result: await dispatch(name, args) });
 });

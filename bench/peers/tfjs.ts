@@ -8,7 +8,12 @@ const ops: Operations<tf.Tensor> = {
   reshape: (x, shape) => tf.reshape(x, shape),
   transpose: (x, axes) => tf.transpose(x, axes),
   convolve: (x, filter) => tf.conv2d(x as tf.Tensor4D, filter as tf.Tensor4D, 2, "valid"),
-  activate: (x, name) => (name === "identity" ? x : name === "leakyRelu" ? tf.leakyRelu(x, 0.01) : tf[name](x)),
+  activate: (x, name) =>
+    name === "identity"
+      ? x
+      : name === "leakyRelu"
+        ? tf.leakyRelu(x, 0.01)
+        : { relu: tf.relu, tanh: tf.tanh, sigmoid: tf.sigmoid }[name](x),
 };
 
 export async function load(): Promise<Peer> {

@@ -51,7 +51,11 @@ export async function paper(sessions: Sessions): Promise<void> {
       epochs: number,
       figure = "",
     ) => {
-      const { weights, seconds, accuracy } = await session.fitMnist(network, { optimizer, epochs });
+      const { weights, seconds, accuracy } = await session.fitMnist(network, {
+        optimizer,
+        epochs,
+        ...(optimizer === "adam" && { learningRate: 0.005 }),
+      });
       row(depth, name, optimizer, String(weights), epochs, seconds, percent(1 - accuracy, 1), figure);
     };
     await report("matrix", { depth }, "kaczmarz", 3, published);

@@ -19,7 +19,7 @@ const networks = [
   twoLayers([128, 128], [32, 32]),
 ];
 const nameOf = ({ input }: Network) => input.join("×");
-const seconds = 0.08;
+const seconds = 0.06;
 
 /** Training and prediction on other shapes than the reference's, beside the peers and the machine's limit. */
 export async function shapes(sessions: Sessions): Promise<void> {
@@ -63,7 +63,7 @@ export async function shapes(sessions: Sessions): Promise<void> {
     const results = [];
     for (const batch of batches) {
       results.push(
-        await sideBySide(1, {
+        await sideBySide(2, {
           ours: () => two.predictionSpeed(network, batch, seconds),
           onnx: () => onnx.onnxSpeed(network, batch, seconds),
           tfjs: () => tfjs.peerSpeed("predict", network, batch, seconds),
@@ -112,6 +112,12 @@ export async function calls(sessions: Sessions): Promise<void> {
   for (const activation of ["relu", "leakyRelu", "tanh", "sigmoid", "identity"] as const)
     await measure(activation, { ...reference, activation });
   for (const kind of ["float64", "bytes", "nested"] as const) await measure(`${kind} input`, reference, kind);
+
+  const scale = table("One epoch on images of bytes", "Images", "Seconds", "Heap, MB", "Abort, ms");
+  for (const count of [60_000, 600_000]) {
+    const run = await (await sessions.modenet()).fitAtScale(count);
+    scale(count, run.seconds, run.heapBytes / 1e6, run.abortMs);
+  }
 
   const starts = [];
   for (let run = 0; run < 5; run++) starts.push((await (await sessions.open()).start()).milliseconds);

@@ -19,7 +19,7 @@ export async function training(sessions: Sessions): Promise<void> {
   const peerRuns = Object.entries(peers).flatMap(([name, peer]) =>
     batches.map((batch) => [`${name}, batch ${batch}`, () => peer.peerSpeed("step", reference, batch, 0.5)] as const),
   );
-  const { limit, single, pair, threaded, ...rest } = await sideBySide(5, {
+  const { limit, single, pair, threaded, ...rest } = await sideBySide(4, {
     limit: () => one.peakGflops(),
     single: () => fit(one),
     pair: async () => (await Promise.all([fit(one, 2), fit(other, 2)])).reduce((a, b) => a + b),

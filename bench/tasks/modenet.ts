@@ -1,5 +1,5 @@
 import { type FitOptions, init, MatrixNet, type MatrixNetOptions, memory, type TensorLike } from "modenet";
-import { labels, type Network, noise, sizeOf } from "../networks.js";
+import { labels, type Network, noise, reference, sizeOf } from "../networks.js";
 import { callsPerSecond } from "../timing.js";
 import { files, loadMnist } from "./files.js";
 
@@ -12,7 +12,7 @@ export async function start(threads?: number) {
 export async function peakGflops(): Promise<number> {
   const { instance } = await WebAssembly.instantiate(await files.read(`build/bench/peak-${(await init()).simd}.wasm`));
   const run = () => (instance.exports.multiplyAdds as (rounds: number, seed: number) => number)(500_000, 0.5);
-  return (run() * (await callsPerSecond(run, 0.25))) / 1e9;
+  return (run() * (await callsPerSecond(run, 0.15))) / 1e9;
 }
 
 export function build({ input, layers, activation, classes }: Network): MatrixNet {
@@ -91,4 +91,24 @@ export async function predictionSpeed(
   const speed = batch * (await callsPerSecond(() => net.predict(x), seconds));
   net.dispose();
   return speed;
+}
+
+/** One epoch on so many 28×28 images of bytes, and then how long an abort takes inside one batch of them all. */
+export async function fitAtScale(count: number) {
+  const x = { shape: [count, 28, 28], data: new Uint8Array(784 * count) };
+  for (let i = 0; i < x.data.length; i++) x.data[i] = i % 251;
+  const y = labels(count, 10);
+  const net = build(reference);
+  const { seconds } = await net.fit(x, y, { epochs: 1 });
+  const controller = new AbortController();
+  let due = 0;
+  const onProgress = () => {
+    if (due) return;
+    due = performance.now() + 25;
+    setTimeout(() => controller.abort(), 25);
+  };
+  await net.fit(x, y, { batchSize: count, signal: controller.signal, onProgress }).catch(() => {});
+  const abortMs = performance.now() - due;
+  net.dispose();
+  return { seconds, heapBytes: memory().heapBytes, abortMs };
 }

@@ -40,14 +40,24 @@ FieldForecaster::Options readForecasterOptions(const val& object) {
   return forecaster;
 }
 
-int parametersOf(const BilinearModel::Options& options) { return Architecture(BilinearModel::specOf(options)).parameterCount(); }
+int parametersOf(const BilinearModel::Options& options) {
+  return Architecture(BilinearModel::specOf(options)).parameterCount();
+}
 
-std::unique_ptr<BilinearModel> createModel(val options) { return std::make_unique<BilinearModel>(readModelOptions(options)); }
+std::unique_ptr<BilinearModel> createModel(val options) {
+  return std::make_unique<BilinearModel>(readModelOptions(options));
+}
 int countModel(val options) { return parametersOf(readModelOptions(options)); }
 val stateOfModel(BilinearModel& model) { return windowsOn(model.state()); }
-double update(BilinearModel& model, int count, Address x, Address y) { return model.update(at<float>(x), at<float>(y), count); }
-void predict(BilinearModel& model, int count, Address x, Address y) { model.predict(at<float>(x), count, at<float>(y)); }
-void rollOut(BilinearModel& model, Address x, int steps, Address frames) { model.forecast(at<float>(x), steps, at<float>(frames)); }
+double update(BilinearModel& model, int count, Address x, Address y) {
+  return model.update(at<float>(x), at<float>(y), count);
+}
+void predict(BilinearModel& model, int count, Address x, Address y) {
+  model.predict(at<float>(x), count, at<float>(y));
+}
+void rollOut(BilinearModel& model, Address x, int steps, Address frames) {
+  model.forecast(at<float>(x), steps, at<float>(frames));
+}
 
 val optionsOfModel(BilinearModel& model) {
   const BilinearModel::Options& options = model.options();
@@ -64,7 +74,9 @@ std::unique_ptr<FieldForecaster> createForecaster(val options) {
 }
 int countForecaster(val options) { return parametersOf(FieldForecaster::modelOptions(readForecasterOptions(options))); }
 val stateOfForecaster(FieldForecaster& forecaster) { return windowsOn(forecaster.state()); }
-double observe(FieldForecaster& forecaster, int count, Address frames) { return forecaster.observe(at<float>(frames), count); }
+double observe(FieldForecaster& forecaster, int count, Address frames) {
+  return forecaster.observe(at<float>(frames), count);
+}
 void forecast(FieldForecaster& forecaster, int steps, Address frames) { forecaster.forecast(steps, at<float>(frames)); }
 
 val optionsOfForecaster(FieldForecaster& forecaster) {

@@ -22,7 +22,8 @@ void reportCurrentException() {
     report(error.kind(), error.what());
   } catch (const std::exception&) {
     // The standard library throws only std::bad_alloc and std::length_error here.
-    report(ErrorKind::OutOfMemory, "The WebAssembly heap, at most 2 GB, is full. Dispose of models, or use less data at once.");
+    report(ErrorKind::OutOfMemory,
+           "The WebAssembly heap, at most 2 GB, is full. Dispose of models, or use less data at once.");
   }
 }
 

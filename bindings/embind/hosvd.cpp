@@ -13,7 +13,8 @@ Index readMode(const val& mode) { return Option(mode, "mode").required("a whole 
 val unfoldTensor(val x, val mode) { return fromTensor(unfold(toTensor(x, "x"), readMode(mode))); }
 
 val foldMatrix(val matrix, val mode, val shape) {
-  return fromTensor(fold(toTensor(matrix, "matrix"), readMode(mode), Option(shape, "shape").required("an array").integers()));
+  return fromTensor(
+      fold(toTensor(matrix, "matrix"), readMode(mode), Option(shape, "shape").required("an array").integers()));
 }
 
 val multiplyMode(val x, val matrix, val mode) {
@@ -41,7 +42,8 @@ val decompose(val x, val settings, Address observed) {
 
 val multiplyOut(val core, val factors, val modes) {
   Tucker tucker{.core = toTensor(core, "core"), .modes = Option(modes, "modes").integers()};
-  for (std::size_t k = 0; k < tucker.modes.size(); ++k) tucker.factors.push_back(toTensor(factors[k], "A factor").transposed());
+  for (std::size_t k = 0; k < tucker.modes.size(); ++k)
+    tucker.factors.push_back(toTensor(factors[k], "A factor").transposed());
   return fromTensor(reconstruct(std::move(tucker), pool()));
 }
 

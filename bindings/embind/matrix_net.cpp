@@ -40,7 +40,9 @@ val paperOptions(val object) {
   MatrixNet::Options net{.optimizer = Optimizer::Kaczmarz};
   net.seed = options["seed"].seed().value_or(net.seed);
   options.finish();
-  return toOptions(paperNetwork(input.required("[rows, cols]").integers(), classes.required("a number").integer().value_or(0), depth), net);
+  return toOptions(paperNetwork(input.required("[rows, cols]").integers(),
+                                classes.required("a number").integer().value_or(0), depth),
+                   net);
 }
 
 val optionsOf(MatrixNet& net) { return toOptions(net.architecture().spec(), net.options()); }
@@ -59,9 +61,10 @@ val layersOf(MatrixNet& net) {
   });
 }
 
-std::unique_ptr<Training> startFit(MatrixNet& net, int count, Address x, bool isBytes, Address y, int heldCount, Address heldX,
-                                   bool heldIsBytes, Address heldY, val options) {
-  return net.startFit(samplesAt(count, x, isBytes, y), samplesAt(heldCount, heldX, heldIsBytes, heldY), readFitOptions(options));
+std::unique_ptr<Training> startFit(MatrixNet& net, int count, Address x, bool isBytes, Address y, int heldCount,
+                                   Address heldX, bool heldIsBytes, Address heldY, val options) {
+  return net.startFit(samplesAt(count, x, isBytes, y), samplesAt(heldCount, heldX, heldIsBytes, heldY),
+                      readFitOptions(options));
 }
 
 // Writes the mean loss, then the accuracy or RMS error: an object would cost as much as a small update.
@@ -74,7 +77,8 @@ void partialFit(MatrixNet& net, int count, Address x, bool isBytes, Address y, v
   }
   const Totals totals = net.partialFit(samplesAt(count, x, isBytes, y), step);
   at<double>(metrics)[0] = totals.loss / totals.samples;
-  at<double>(metrics)[1] = classifies(net) ? totals.correct / totals.samples : std::sqrt(totals.squaredError / totals.samples);
+  at<double>(metrics)[1] =
+      classifies(net) ? totals.correct / totals.samples : std::sqrt(totals.squaredError / totals.samples);
 }
 
 void predict(MatrixNet& net, int count, Address x, bool isBytes, int first, Address outputs) {
@@ -89,12 +93,18 @@ val evaluate(MatrixNet& net, int count, Address x, bool isBytes, Address y, Addr
   return metricsOf(net.evaluate(samplesAt(count, x, isBytes, y), at<std::int32_t>(confusion)), classifies(net));
 }
 
-val activations(MatrixNet& net, Address x, bool isBytes) { return windowsOn(net.activations(samplesAt(1, x, isBytes, 0))); }
+val activations(MatrixNet& net, Address x, bool isBytes) {
+  return windowsOn(net.activations(samplesAt(1, x, isBytes, 0)));
+}
 val weights(MatrixNet& net) { return windowsOn(net.weights()); }
 val trainingState(MatrixNet& net) { return windowsOn(net.trainingState()); }
 
-Scaling& scalingOf(MatrixNet& net, bool ofTarget) { return ofTarget ? net.model().targetScaling : net.model().inputScaling; }
-bool hasScaling(MatrixNet& net) { return net.model().inputScaling.settled() || net.model().inputScaling.observed() > 0; }
+Scaling& scalingOf(MatrixNet& net, bool ofTarget) {
+  return ofTarget ? net.model().targetScaling : net.model().inputScaling;
+}
+bool hasScaling(MatrixNet& net) {
+  return net.model().inputScaling.settled() || net.model().inputScaling.observed() > 0;
+}
 void settleScaling(MatrixNet& net, bool ofTarget) { scalingOf(net, ofTarget).settle(); }
 void resumeScaling(MatrixNet& net, bool ofTarget) { scalingOf(net, ofTarget).beginObserving(); }
 
@@ -104,7 +114,8 @@ val currentOptimizer(MatrixNet& net) {
 }
 
 void useOptimizer(MatrixNet& net, val name) {
-  if (const auto optimizer = Option(std::move(name), "optimizer").choice<Optimizer>(optimizerNames)) net.learner().use(*optimizer);
+  if (const auto optimizer = Option(std::move(name), "optimizer").choice<Optimizer>(optimizerNames))
+    net.learner().use(*optimizer);
 }
 
 val resume(Training& training, double seconds) {

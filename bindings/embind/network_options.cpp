@@ -46,7 +46,8 @@ void readOutput(const Option& output, NetworkSpec& spec) {
 
 std::optional<Augmentation> readAugmentation(const Option& augment) {
   Augmentation result;
-  if (!augment.given() || augment.isFlag()) return augment.flag().value_or(false) ? std::optional(result) : std::nullopt;
+  if (!augment.given() || augment.isFlag())
+    return augment.flag().value_or(false) ? std::optional(result) : std::nullopt;
   Options options(augment);
   result.shift = options["shift"].number().value_or(result.shift);
   result.rotation = options["rotation"].number().value_or(result.rotation);
@@ -78,7 +79,8 @@ NetworkSpec readSpec(Options& options) {
   NetworkSpec spec{.input = readShape(input), .headBias = defaults.bias};
   readOutput(output, spec);
   spec.head = head.value_or(defaultHead(spec));
-  spec.layers = layers.given() ? readLayers(layers, defaults) : presetLayers(preset.value_or(Preset::Fast), spec, defaults);
+  spec.layers =
+      layers.given() ? readLayers(layers, defaults) : presetLayers(preset.value_or(Preset::Fast), spec, defaults);
   return spec;
 }
 
@@ -117,7 +119,8 @@ FitOptions readFitOptions(const val& object) {
   fit.warmup = options["warmup"].number();
   fit.shuffle = options["shuffle"].flag().value_or(fit.shuffle);
   fit.patience = options["patience"].integer();
-  if (const Option validation = options["validation"]; validation.isNumber()) fit.validationFraction = validation.number().value_or(0);
+  if (const Option validation = options["validation"]; validation.isNumber())
+    fit.validationFraction = validation.number().value_or(0);
   options.allow({"signal", "onProgress"});
   options.finish();
   return fit;

@@ -13,7 +13,8 @@ constexpr double largestSafeInteger = 9007199254740991;
 constexpr double longestList = 1 << 22;
 
 // The TypeScript side words what came, and which name was meant, for its own checks too.
-std::string ask(const char* helper, const val& first, const val& second = val::undefined(), const val& third = val::undefined()) {
+std::string ask(const char* helper, const val& first, const val& second = val::undefined(),
+                const val& third = val::undefined()) {
   return val::module_property(helper)(first, second, third).as<std::string>();
 }
 
@@ -22,7 +23,8 @@ std::string ask(const char* helper, const val& first, const val& second = val::u
 bool Option::isList() const { return val::module_property("isList")(value_).isTrue(); }
 
 void Option::refuse(std::string_view expected) const {
-  fail(ErrorKind::Value, {name_.empty() ? "options" : std::string_view(name_), " is ", ask("describe", value_), ", but it must be ", expected, "."});
+  fail(ErrorKind::Value, {name_.empty() ? "options" : std::string_view(name_), " is ", ask("describe", value_),
+                          ", but it must be ", expected, "."});
 }
 
 const Option& Option::required(std::string_view expected) const {
@@ -93,7 +95,8 @@ Index Option::indexIn(Names names) const {
   const auto found = isString() ? std::ranges::find(names, value_.as<std::string>()) : names.end();
   if (found != names.end()) return found - names.begin();
   std::string list;
-  for (const char* name : names) list += join({list.empty() ? "" : name == names.back() ? " or " : ", ", "\"", name, "\""});
+  for (const char* name : names)
+    list += join({list.empty() ? "" : name == names.back() ? " or " : ", ", "\"", name, "\""});
   refuse(list);
 }
 
@@ -117,7 +120,8 @@ void Options::finish() const {
   for (const std::string& key : keys_) {
     if (std::ranges::find(known_, key) != known_.end()) continue;
     const val known = listOf(known_, [](const char* name) { return toValue(name); });
-    fail(ErrorKind::Value, {ask("describeUnknown", toValue(std::string_view(key)), known, toValue(std::string_view(object_.name())))});
+    fail(ErrorKind::Value,
+         {ask("describeUnknown", toValue(std::string_view(key)), known, toValue(std::string_view(object_.name())))});
   }
 }
 

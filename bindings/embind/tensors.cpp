@@ -25,7 +25,8 @@ std::vector<double> toNumbers(const val& typedArray) {
 
 Grid toGrid(const val& axes, const char* name) {
   Grid grid;
-  for (const Option& axis : Option(axes, name).items()) requireKnots(grid.emplace_back(toNumbers(axis.value())), axis.name());
+  for (const Option& axis : Option(axes, name).items())
+    requireKnots(grid.emplace_back(toNumbers(axis.value())), axis.name());
   return grid;
 }
 
@@ -35,7 +36,8 @@ val fromSpectra(const std::vector<std::vector<double>>& spectra) { return listOf
 
 HosvdOptions readTruncation(Options& options) {
   const Option ranks = options["ranks"];
-  return {.ranks = ranks.isNumber() ? Shape{ranks.integer().value_or(0)} : ranks.integers(), .tolerance = options["tolerance"].number()};
+  return {.ranks = ranks.isNumber() ? Shape{ranks.integer().value_or(0)} : ranks.integers(),
+          .tolerance = options["tolerance"].number()};
 }
 
 val fromProduct(const TensorProduct& product) {
@@ -48,7 +50,8 @@ TensorProduct toProduct(const val& data) {
   TensorProduct product{{}, toTensor(data["core"], "core")};
   Grid grid = toGrid(data["grid"], "grid");
   const Index axes = std::ssize(grid);
-  if (product.core.order() != axes + 1) fail(ErrorKind::Shape, {"A core has shape ", describe(product.core.shape()), " for ", axes, " parameters."});
+  if (product.core.order() != axes + 1)
+    fail(ErrorKind::Shape, {"A core has shape ", describe(product.core.shape()), " for ", axes, " parameters."});
   requireFinite<double>(product.core.values(), product.core.shape(), "core");
   for (Index axis = 0; axis < axes; ++axis) {
     std::vector<double>& knots = grid[axis];

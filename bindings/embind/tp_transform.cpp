@@ -38,9 +38,11 @@ void checkTp(val points, val options) {
 
 val transform(val points, val samples, val settings) {
   TpOptions options = readTpOptions(settings);
-  const TpForm form = tpTransform(toGrid(points, "points"), toTensor(samples, "The grid"), std::move(options.truncation), pool());
-  return object({{"product", fromProduct(options.hull ? convexForm(form.product, *options.hull, pool()) : form.product)},
-                 {"singularValues", fromSpectra(form.singularValues)}});
+  const TpForm form =
+      tpTransform(toGrid(points, "points"), toTensor(samples, "The grid"), std::move(options.truncation), pool());
+  return object(
+      {{"product", fromProduct(options.hull ? convexForm(form.product, *options.hull, pool()) : form.product)},
+       {"singularValues", fromSpectra(form.singularValues)}});
 }
 
 std::unique_ptr<TensorProduct> create(val data) { return std::make_unique<TensorProduct>(toProduct(data)); }

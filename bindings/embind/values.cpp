@@ -33,7 +33,8 @@ val windowsOn(const std::vector<NamedArray>& arrays) {
   for (std::size_t i = 0; i < arrays.size(); ++i) {
     std::size_t size = 1;
     for (const Index axis : arrays[i].shape) size *= axis;
-    list[i].set("data", std::visit([size](auto* data) { return val(emscripten::typed_memory_view(size, data)); }, arrays[i].data));
+    list[i].set("data", std::visit([size](auto* data) { return val(emscripten::typed_memory_view(size, data)); },
+                                   arrays[i].data));
   }
   return list;
 }

@@ -30,7 +30,8 @@ class Rows {
   Rows(const val& data, Dynamics* dynamics) {
     measurements_.axes = numberIn(data, "axes");
     if (dynamics == nullptr) {
-      measurements_.samples = samplesAt(static_cast<int>(numberIn(data, "count")), addressIn(data, "inputs"), data["isBytes"].isTrue(), addressIn(data, "outputs"));
+      measurements_.samples = samplesAt(static_cast<int>(numberIn(data, "count")), addressIn(data, "inputs"),
+                                        data["isBytes"].isTrue(), addressIn(data, "outputs"));
       measurements_.parameters = at<double>(addressIn(data, "parameters"));
       return;
     }
@@ -38,11 +39,13 @@ class Rows {
     std::vector<const double*> outputs;
     for (const Option& item : Option(data["records"], "records").items()) {
       const val& record = item.value();
-      records.push_back({numberIn(record, "count"), at<double>(addressIn(record, "parameters")), record["moves"].isTrue(), at<double>(addressIn(record, "inputs"))});
+      records.push_back({numberIn(record, "count"), at<double>(addressIn(record, "parameters")),
+                         record["moves"].isTrue(), at<double>(addressIn(record, "inputs"))});
       outputs.push_back(at<double>(addressIn(record, "outputs")));
     }
     const LaggedRows& rows = lagged_.emplace(records, outputs, measurements_.axes, *dynamics);
-    measurements_.samples = {std::ssize(rows.targets) / dynamics->outputs, nullptr, rows.inputs.data(), rows.targets.data()};
+    measurements_.samples = {std::ssize(rows.targets) / dynamics->outputs, nullptr, rows.inputs.data(),
+                             rows.targets.data()};
     measurements_.parameters = rows.parameters.data();
   }
 
@@ -76,7 +79,8 @@ std::unique_ptr<BoundFit> startRefinement(BoundModel& start, val data, val setti
   Options options(settings);
   VaryingOptions varying;
   readRefinement(options, varying);
-  auto bound = std::make_unique<BoundFit>(Rows(data, start.dynamics ? &*start.dynamics : nullptr).measurements(), start.model, varying);
+  auto bound = std::make_unique<BoundFit>(Rows(data, start.dynamics ? &*start.dynamics : nullptr).measurements(),
+                                          start.model, varying);
   bound->names = start.model.names;
   bound->dynamics = start.dynamics;
   return bound;

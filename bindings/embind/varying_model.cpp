@@ -40,24 +40,30 @@ std::unique_ptr<BoundModel> joinNets(val grid, val nets, val settings) {
   const Option names = options["names"];
   options.finish();
   std::vector<const Model*> models;
-  for (const Option& net : Option(nets, "nets").items()) models.push_back(&net.value().as<MatrixNet*>(emscripten::allow_raw_pointers())->model());
-  auto bound = std::make_unique<BoundModel>(BoundModel{joinLocalModels(toGrid(grid, "grid"), models, reduction, aligns, pool())});
+  for (const Option& net : Option(nets, "nets").items())
+    models.push_back(&net.value().as<MatrixNet*>(emscripten::allow_raw_pointers())->model());
+  auto bound = std::make_unique<BoundModel>(
+      BoundModel{joinLocalModels(toGrid(grid, "grid"), models, reduction, aligns, pool())});
   bound->model.names = readNames(names, bound->model.axisCount());
   return bound;
 }
 
 val describeModel(BoundModel& bound) {
   const VaryingModel& model = bound.model;
-  return object({{"local", toOptions(model.local()->architecture.spec(), {})},
-                 {"layers", listOf(model.layers(), fromProduct)},
-                 {"names", model.names.empty() ? val::undefined() : listOf(model.names, [](const std::string& name) { return toValue(std::string_view(name)); })},
-                 {"dynamics", bound.dynamics ? fromDynamics(*bound.dynamics) : val::undefined()}});
+  return object(
+      {{"local", toOptions(model.local()->architecture.spec(), {})},
+       {"layers", listOf(model.layers(), fromProduct)},
+       {"names", model.names.empty()
+                     ? val::undefined()
+                     : listOf(model.names, [](const std::string& name) { return toValue(std::string_view(name)); })},
+       {"dynamics", bound.dynamics ? fromDynamics(*bound.dynamics) : val::undefined()}});
 }
 
 val singularValues(BoundModel& bound) {
   // The spectra of a decomposition that drops nothing.
   Reduction same;
-  for (const TensorProduct& layer : bound.model.layers()) same.ranks.emplace_back(layer.core.shape().begin(), layer.core.shape().end() - 1);
+  for (const TensorProduct& layer : bound.model.layers())
+    same.ranks.emplace_back(layer.core.shape().begin(), layer.core.shape().end() - 1);
   return listOf(bound.model.decomposed(same), [](const TpForm& form) { return fromSpectra(form.singularValues); });
 }
 
@@ -78,7 +84,8 @@ std::unique_ptr<BoundModel> truncate(BoundModel& bound, val settings, Address er
     total += squares;
   }
   *at<double>(error) = total > 0 ? std::sqrt(lost / total) : 0;
-  auto reduced = std::make_unique<BoundModel>(BoundModel{{bound.model.local(), productsOf(std::move(forms)), pool()}, bound.dynamics});
+  auto reduced = std::make_unique<BoundModel>(
+      BoundModel{{bound.model.local(), productsOf(std::move(forms)), pool()}, bound.dynamics});
   reduced->model.names = bound.model.names;
   return reduced;
 }
@@ -88,20 +95,25 @@ void predict(BoundModel& bound, int count, Address points, bool shared, bool cla
   const Architecture& architecture = model.local()->architecture;
   model.admit(at<double>(points), shared ? 1 : count, clamp);
   const std::span<const double> values(at<double>(inputs), count * architecture.input().size());
-  if (!allFinite(values.data(), std::ssize(values))) requireFinite(values, Shape{count, architecture.input().size()}, "inputs");
-  if (count > 0) model.predict(at<double>(points), shared ? 0 : model.axisCount(), values.data(), count, at<double>(outputs));
+  if (!allFinite(values.data(), std::ssize(values)))
+    requireFinite(values, Shape{count, architecture.input().size()}, "inputs");
+  if (count > 0)
+    model.predict(at<double>(points), shared ? 0 : model.axisCount(), values.data(), count, at<double>(outputs));
 }
 
-void runFree(BoundModel& bound, int steps, Address points, bool shared, bool clamp, Address inputs, int known, Address outputs) {
+void runFree(BoundModel& bound, int steps, Address points, bool shared, bool clamp, Address inputs, int known,
+             Address outputs) {
   if (!bound.dynamics) return;
   bound.model.admit(at<double>(points), shared ? 1 : steps, clamp);
-  simulate(bound.model, *bound.dynamics, {steps, at<double>(points), !shared, at<double>(inputs)}, known, at<double>(outputs));
+  simulate(bound.model, *bound.dynamics, {steps, at<double>(points), !shared, at<double>(inputs)}, known,
+           at<double>(outputs));
 }
 
 // `net` has the local structure.
 void freezeInto(BoundModel& bound, MatrixNet& net, Address point, bool clamp) {
   bound.model.admit(at<double>(point), 1, clamp);
-  std::ranges::transform(bound.model.weightsAt(at<double>(point)), net.model().weights.begin(), [](double weight) { return static_cast<float>(weight); });
+  std::ranges::transform(bound.model.weightsAt(at<double>(point)), net.model().weights.begin(),
+                         [](double weight) { return static_cast<float>(weight); });
   net.model().adoptScaling(*bound.model.local());
 }
 

@@ -42,15 +42,18 @@ VaryingOptions readVaryingOptions(Options& options, const Shape& input, const Sh
   const Option hidden = options["hidden"];
   const Option activation = options["activation"];
   if (const Option local = options["local"]; local.given()) {
-    if (hidden.given() || activation.given()) fail(ErrorKind::Value, {"local describes the whole network, so hidden and activation must be left out."});
+    if (hidden.given() || activation.given())
+      fail(ErrorKind::Value, {"local describes the whole network, so hidden and activation must be left out."});
     Options network(local);
     readNetOptions(network);
     varying.local = readSpec(network);
     return varying;
   }
   // One unit stands in for a size that the fit is to choose.
-  const LayerSpec layer{{hidden.isNumber() ? hidden.integer().value_or(0) : 1}, activation.choice<Activation>(activationNames).value_or(Activation::Tanh)};
-  varying.local = {input, hidden.given() && !hidden.isNumber() ? readLayers(hidden, layer) : std::vector{layer}, output};
+  const LayerSpec layer{{hidden.isNumber() ? hidden.integer().value_or(0) : 1},
+                        activation.choice<Activation>(activationNames).value_or(Activation::Tanh)};
+  varying.local = {input, hidden.given() && !hidden.isNumber() ? readLayers(hidden, layer) : std::vector{layer},
+                   output};
   varying.choosesHidden = !hidden.given();
   return varying;
 }
@@ -67,7 +70,8 @@ Dynamics toDynamics(const val& object) {
   dynamics.rest = options["rest"].numbers();
   options.finish();
   dynamics.validate();
-  if (std::ssize(dynamics.rest) != dynamics.outputs) fail(ErrorKind::Shape, {"dynamics.rest must have a value for each output."});
+  if (std::ssize(dynamics.rest) != dynamics.outputs)
+    fail(ErrorKind::Shape, {"dynamics.rest must have a value for each output."});
   return dynamics;
 }
 
@@ -85,7 +89,8 @@ std::vector<std::string> readNames(const Option& names, Index count) {
     if (!name.isString()) name.refuse("a string");
     result.push_back(name.value().as<std::string>());
   }
-  if (names.given() && std::ssize(result) != count) names.refuse(join({"a name for each of the ", count, " parameters"}));
+  if (names.given() && std::ssize(result) != count)
+    names.refuse(join({"a name for each of the ", count, " parameters"}));
   return result;
 }
 

@@ -20,7 +20,9 @@ describe.runIf(findBrowser("chromium"))("the demo", () => {
     await build({ root: "web", logLevel: "error", build: { outDir: path.join(folder, "some/where") } });
     const host = await serve(folder);
     site = `${host.url}/some/where/`;
-    const server = await (await createServer({ root: "web", logLevel: "error", server: { host: "127.0.0.1" } })).listen();
+    const server = await (
+      await createServer({ root: "web", logLevel: "error", server: { host: "127.0.0.1" } })
+    ).listen();
     [dev] = server.resolvedUrls.local;
     browser = await launchBrowser("chromium");
     return async () => {
@@ -38,7 +40,10 @@ describe.runIf(findBrowser("chromium"))("the demo", () => {
       expect(faults).toEqual([]);
     });
     await page.setViewport({ width: 1280, height: 1000 });
-    await (await page.createCDPSession()).send("Browser.setDownloadBehavior", { behavior: "allow", downloadPath: folder });
+    await (await page.createCDPSession()).send("Browser.setDownloadBehavior", {
+      behavior: "allow",
+      downloadPath: folder,
+    });
     await page.goto(url);
     const text = (id) => page.$eval(`#${id}`, (element) => element.textContent);
     return {
@@ -68,7 +73,10 @@ describe.runIf(findBrowser("chromium"))("the demo", () => {
 
   async function expectAccessible(page) {
     await page.evaluate(axe);
-    for (const [value, width] of [["light", 1280], ["dark", 375]]) {
+    for (const [value, width] of [
+      ["light", 1280],
+      ["dark", 375],
+    ]) {
       await page.emulateMediaFeatures([{ name: "prefers-color-scheme", value }]);
       await page.setViewport({ width, height: 800 });
       const { violations } = await page.evaluate("axe.run()");
@@ -87,14 +95,20 @@ describe.runIf(findBrowser("chromium"))("the demo", () => {
     expect(await page.$$("#layers canvas[role=img]")).toHaveLength(12);
 
     // A small seven in a corner.
-    await drag("#pad", [[0.06, 0.06], [0.24, 0.06], [0.12, 0.32]]);
+    await drag("#pad", [
+      [0.06, 0.06],
+      [0.24, 0.06],
+      [0.12, 0.32],
+    ]);
     await until("guess", "7");
     await page.click("#guesses button:nth-child(2)");
     await until("guess", "1");
     expect(await number("accuracy")).toBeGreaterThan(96);
 
     const cell = await page.$("#confusion button");
-    const [, count, actual, guessed] = (await cell.evaluate((button) => button.ariaLabel)).match(/(\d+) of (\d) read as (\d)/);
+    const [, count, actual, guessed] = (await cell.evaluate((button) => button.ariaLabel)).match(
+      /(\d+) of (\d) read as (\d)/,
+    );
     await cell.click();
     await until("mistakes", `${actual} read as ${guessed}`);
     expect(await page.$$("#mistakes canvas")).toHaveLength(Number(count));
@@ -113,13 +127,19 @@ describe.runIf(findBrowser("chromium"))("the demo", () => {
   });
 
   test("the built site works by keyboard under a sub-path with no headers, with settings from the URL", async (context) => {
-    const { page, text, number, until, press } = await open(`${site}?preset=paper&depth=5&rule=kaczmarz&epochs=50&seed=oops`, context);
+    const { page, text, number, until, press } = await open(
+      `${site}?preset=paper&depth=5&rule=kaczmarz&epochs=50&seed=oops`,
+      context,
+    );
     await until("digits-status", "Ready");
     expect(await text("digits-code")).toContain("depth: 5, seed: 1");
     await page.focus("#train");
     await page.keyboard.press("Enter");
     await until("weights", "7,840");
-    expect([await text("threads"), await text("digits-note")]).toEqual(["1", expect.stringContaining("80% for 5 layers")]);
+    expect([await text("threads"), await text("digits-note")]).toEqual([
+      "1",
+      expect.stringContaining("80% for 5 layers"),
+    ]);
     await press("Stop");
     await until("digits-status", "Stopped");
 
@@ -134,9 +154,16 @@ describe.runIf(findBrowser("chromium"))("the demo", () => {
   test("explores a parameter-varying model, and the paper's procedure beside it", async (context) => {
     const { page, number, until, drag, picture } = await open(`${dev}#varying`, context);
     await until("varying-status", "Done");
-    const [error, size, curve] = [await number("study-error"), await number("study-size"), await picture("#curve-chart canvas")];
+    const [error, size, curve] = [
+      await number("study-error"),
+      await number("study-size"),
+      await picture("#curve-chart canvas"),
+    ];
     expect(error).toBeLessThan(1);
-    await drag("#plane .u-over", [[0.5, 0.5], [0.1, 0.2]]);
+    await drag("#plane .u-over", [
+      [0.5, 0.5],
+      [0.1, 0.2],
+    ]);
     await expect.poll(() => picture("#curve-chart canvas")).not.toBe(curve);
     expect(Number(new URL(page.url()).searchParams.get("battery-p0"))).toBeCloseTo(-14, 0);
 
@@ -156,7 +183,11 @@ describe.runIf(findBrowser("chromium"))("the demo", () => {
 
   test("fits a visitor's CSV, whose names stay text", async (context) => {
     const { page, text, number, until, press, downloaded } = await open(`${site}#varying`, context);
-    const rows = [0, 1, 2, 3].flatMap((a) => [1, 2, 3].flatMap((b) => Array.from({ length: 12 }, (_, x) => [a, b, x, b * Math.tanh(x / 4 - a / 3) + x / 97].join(";"))));
+    const rows = [0, 1, 2, 3].flatMap((a) =>
+      [1, 2, 3].flatMap((b) =>
+        Array.from({ length: 12 }, (_, x) => [a, b, x, b * Math.tanh(x / 4 - a / 3) + x / 97].join(";")),
+      ),
+    );
     const file = path.join(folder, "<u>.csv");
     const upload = async (lines) => {
       writeFileSync(file, ["Bench test", "<img src=x>;load;x;<b>y</b>", ...lines].join("\r\n").replaceAll(".", ","));

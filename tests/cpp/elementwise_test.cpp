@@ -14,11 +14,16 @@ namespace {
 
 double naiveActivation(Activation activation, double u) {
   switch (activation) {
-    case Activation::Relu: return std::max(u, 0.0);
-    case Activation::LeakyRelu: return u > 0 ? u : 0.01 * u;
-    case Activation::Tanh: return std::tanh(u);
-    case Activation::Sigmoid: return 1 / (1 + std::exp(-u));
-    default: return u;
+    case Activation::Relu:
+      return std::max(u, 0.0);
+    case Activation::LeakyRelu:
+      return u > 0 ? u : 0.01 * u;
+    case Activation::Tanh:
+      return std::tanh(u);
+    case Activation::Sigmoid:
+      return 1 / (1 + std::exp(-u));
+    default:
+      return u;
   }
 }
 

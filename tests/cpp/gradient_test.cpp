@@ -16,13 +16,19 @@ constexpr double nudge = 1e-6;
 class Rig {
  public:
   explicit Rig(const NetworkSpec& spec, Dropout dropout = {})
-      : architecture(spec), pass(architecture, samples), weights(normals<double>(architecture.parameterCount(), 1)), dropout_(dropout) {
+      : architecture(spec),
+        pass(architecture, samples),
+        weights(normals<double>(architecture.parameterCount(), 1)),
+        dropout_(dropout) {
     for (double& weight : weights) weight *= 0.4;
     const Extent in = architecture.input();
-    for (Index s = 0; s < samples; ++s) copyMatrix<double>(pass.input(s, samples), {inputOf(s).data(), in.lines(), in.cols});
+    for (Index s = 0; s < samples; ++s)
+      copyMatrix<double>(pass.input(s, samples), {inputOf(s).data(), in.lines(), in.cols});
   }
 
-  [[nodiscard]] std::vector<double> inputOf(Index sample) const { return normals<double>(architecture.input().size(), 10 + sample); }
+  [[nodiscard]] std::vector<double> inputOf(Index sample) const {
+    return normals<double>(architecture.input().size(), 10 + sample);
+  }
   [[nodiscard]] Index outputCount() const { return samples * architecture.output().size(); }
 
   std::vector<double> outputs(const std::vector<double>& at) {
@@ -31,7 +37,8 @@ class Rig {
   }
 
   double loss(const std::vector<double>& at) {
-    const MatrixView<const double> scores{pass.forward(at.data(), samples, dropout_), samples, architecture.output().size()};
+    const MatrixView<const double> scores{pass.forward(at.data(), samples, dropout_), samples,
+                                          architecture.output().size()};
     if (architecture.spec().classifies) {
       const std::vector<std::int32_t> labels{2, 0, 1};
       const std::vector<float> classWeights{0.5F, 2, 1};
@@ -89,7 +96,8 @@ TEST(Gradient, MatchesFiniteDifferencesForEveryLayerActivationAndLoss) {
       moved[i] += nudge;
       const double above = rig.loss(moved);
       moved[i] -= 2 * nudge;
-      ASSERT_NEAR(gradient[i], (above - rig.loss(moved)) / (2 * nudge), 2e-6) << "network " << index << ", weight " << i;
+      ASSERT_NEAR(gradient[i], (above - rig.loss(moved)) / (2 * nudge), 2e-6)
+          << "network " << index << ", weight " << i;
     }
     ++index;
   }
@@ -103,7 +111,8 @@ TEST(Gradient, TangentMatchesFiniteDifferencesForEachGroup) {
       const auto moved = [&](double step) {
         std::vector<double> weights = rig.weights;
         for (const WeightBlock& block : rig.architecture.blocks()) {
-          if (block.group() == group) asArray(&weights[block.offset], block.size) += step * asArray(&direction[block.offset], block.size);
+          if (block.group() == group)
+            asArray(&weights[block.offset], block.size) += step * asArray(&direction[block.offset], block.size);
         }
         return rig.outputs(weights);
       };
@@ -134,14 +143,18 @@ TEST(Gradient, OfEachSampleIsTheBatchsWithTheOthersSilenced) {
 TEST(Forward, IsTheBilinearFormulaWithChannels) {
   Rig rig({{2, 3, 4}, {}, {3, 2, 5}, false, Head::Bilinear, true, Activation::Tanh});
   const auto outputs = rig.outputs(rig.weights);
-  const auto matrix = [](const double* data, Index rows, Index cols) { return Eigen::Map<const Matrix<double>>(data, rows, cols); };
+  const auto matrix = [](const double* data, Index rows, Index cols) {
+    return Eigen::Map<const Matrix<double>>(data, rows, cols);
+  };
   const auto block = [&](int index) { return &rig.weights[rig.architecture.blocks()[index].offset]; };
   for (Index s = 0; s < samples; ++s) {
     const auto x = rig.inputOf(s);
     for (Index k = 0; k < 3; ++k) {
-      const Matrix<double> mixed = block(0)[2 * k] * matrix(x.data(), 3, 4) + block(0)[2 * k + 1] * matrix(&x[12], 3, 4);
-      const Matrix<double> u = matrix(block(1) + 6 * k, 2, 3).lazyProduct(mixed).lazyProduct(matrix(block(2) + 20 * k, 4, 5)) +
-                               matrix(block(3) + 10 * k, 2, 5);
+      const Matrix<double> mixed =
+          block(0)[2 * k] * matrix(x.data(), 3, 4) + block(0)[2 * k + 1] * matrix(&x[12], 3, 4);
+      const Matrix<double> u =
+          matrix(block(1) + 6 * k, 2, 3).lazyProduct(mixed).lazyProduct(matrix(block(2) + 20 * k, 4, 5)) +
+          matrix(block(3) + 10 * k, 2, 5);
       EXPECT_LT((matrix(&outputs[30 * s + 10 * k], 2, 5) - u.array().tanh().matrix()).norm(), 1e-12);
     }
   }

@@ -12,7 +12,8 @@ class Hosvd : public testing::Test {
   Tensor withSpectrum(const Shape& shape, const std::vector<double>& values) {
     const Index rank = std::ssize(values);
     Tucker tucker{Tensor::zeros(Shape(shape.size(), rank))};
-    for (Index i = 0; i < rank; ++i) tucker.core.data()[i * (tucker.core.size() - 1) / std::max<Index>(rank - 1, 1)] = values[i];
+    for (Index i = 0; i < rank; ++i)
+      tucker.core.data()[i * (tucker.core.size() - 1) / std::max<Index>(rank - 1, 1)] = values[i];
     for (const Index size : shape) {
       tucker.modes.push_back(std::ssize(tucker.factors));
       orthonormalizeRows(tucker.factors.emplace_back(noise({rank, size}, size + tucker.modes.back())).matrix());
@@ -48,7 +49,8 @@ TEST_F(Hosvd, ModeProductIsTheDefiningSum) {
       const Tensor actual = modeProduct(x, matrix.matrix(), mode, pool);
       Tensor expected = Tensor::zeros(actual.shape());
       for (Index i = 0; i < expected.size(); ++i) {
-        for (Index m = 0; m < size; ++m) expected.data()[i] += matrix.row(i / inner % 5)[m] * x.data()[(i / inner / 5 * size + m) * inner + i % inner];
+        for (Index m = 0; m < size; ++m)
+          expected.data()[i] += matrix.row(i / inner % 5)[m] * x.data()[(i / inner / 5 * size + m) * inner + i % inner];
       }
       EXPECT_EQ(actual.size(), outer * 5 * inner);
       EXPECT_LT(relativeDistance(actual, expected), 1e-14);
@@ -91,7 +93,8 @@ TEST_F(Hosvd, FindsGradedSingularValuesAndHonoursTinyTolerances) {
       const Tucker tucker = hosvd(x, {}, pool);
       expectCanonical(tucker, x);
       for (const std::vector<double>& found : tucker.singularValues) {
-        for (std::size_t i = 0; i < found.size(); ++i) ASSERT_NEAR(found[i], i < 16 ? values[i] : 0, 1e-12) << ratio << describe(shape);
+        for (std::size_t i = 0; i < found.size(); ++i)
+          ASSERT_NEAR(found[i], i < 16 ? values[i] : 0, 1e-12) << ratio << describe(shape);
       }
       for (const double tolerance : {1e-3, 1e-9, 1e-12}) {
         const Tucker reduced = hosvd(x, {.tolerance = tolerance}, pool);
@@ -135,7 +138,8 @@ TEST_F(Hosvd, FitsAroundMissingValues) {
     observed[i] = 0;
     x.data()[i] = NAN;
   }
-  EXPECT_LT(relativeDistance(reconstruct(hosvd(x, {.ranks = {2}, .observed = observed.data()}, pool), pool), whole), 1e-9);
+  EXPECT_LT(relativeDistance(reconstruct(hosvd(x, {.ranks = {2}, .observed = observed.data()}, pool), pool), whole),
+            1e-9);
   EXPECT_LE(hosvd(x, {.tolerance = 0.2, .observed = observed.data()}, pool).relativeError, 0.2);
   x = whole;
   x.data()[11] = NAN;

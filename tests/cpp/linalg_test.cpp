@@ -30,7 +30,9 @@ TEST(Lq, KeepsTheGramMatrixOverSeveralPanels) {
     Tensor lower = Tensor::zeros({n, n});
     absorbPanel(lower.matrix(), scratch.matrix().block(0, 0, n, 49));
     absorbPanel(lower.matrix(), scratch.matrix().block(0, 49, n, 1));
-    EXPECT_LT(relativeDistance(product(lower.matrix(), lower.matrix().transposed()), product(rows.matrix(), rows.matrix().transposed())), 1e-14);
+    EXPECT_LT(relativeDistance(product(lower.matrix(), lower.matrix().transposed()),
+                               product(rows.matrix(), rows.matrix().transposed())),
+              1e-14);
   }
 }
 

@@ -13,7 +13,9 @@ Exact gaussian(Index rows, Index cols, std::uint64_t seed) {
   return Eigen::Map<const Matrix<float>>(normals<float>(rows * cols, seed).data(), rows, cols).cast<double>();
 }
 
-Eigen::Map<Matrix<float>> matrixOf(const NamedArray& array) { return {std::get<float*>(array.data), array.shape[0], array.shape[1]}; }
+Eigen::Map<Matrix<float>> matrixOf(const NamedArray& array) {
+  return {std::get<float*>(array.data), array.shape[0], array.shape[1]};
+}
 
 // A model from 4×6 to 3×5 at random weights, beside the same in double precision.
 struct Pair {
@@ -22,7 +24,9 @@ struct Pair {
     matrixOf(model.state()[1]) = b.cast<float>();
   }
 
-  double update(const Exact& x, const Exact& y) { return model.update(Matrix<float>(x.cast<float>()).data(), Matrix<float>(y.cast<float>()).data(), 1); }
+  double update(const Exact& x, const Exact& y) {
+    return model.update(Matrix<float>(x.cast<float>()).data(), Matrix<float>(y.cast<float>()).data(), 1);
+  }
   Exact learned(int index) { return matrixOf(model.state()[index]).cast<double>(); }
   void expectAgreement() {
     EXPECT_LT((learned(0) - a).norm(), 1e-4);
@@ -50,7 +54,8 @@ TEST(BilinearModel, WithoutSmoothingTakesTheTraceFormulasOfEquation3) {
     const Exact ea = y - a * x * b;
     const Exact ax = a * x;
     const Exact axxa = ax * ax.transpose();
-    b += Exact(ea.transpose() * Exact(axxa * ea)).trace() / Exact(Exact(axxa * ea) * Exact(ea.transpose() * axxa)).trace() * ax.transpose() * ea;
+    b += Exact(ea.transpose() * Exact(axxa * ea)).trace() /
+         Exact(Exact(axxa * ea) * Exact(ea.transpose() * axxa)).trace() * ax.transpose() * ea;
     pair.expectAgreement();
   }
 }
@@ -61,7 +66,9 @@ TEST(BilinearModel, NoOtherStepSizeGivesASmallerError) {
   const Exact y = gaussian(3, 5, 4);
   pair.update(x, y);
   const auto errorAt = [&](double alongA, double alongB) {
-    return (y - Exact(pair.a + alongA * (pair.learned(0) - pair.a)) * x * Exact(pair.b + alongB * (pair.learned(1) - pair.b))).norm();
+    return (y - Exact(pair.a + alongA * (pair.learned(0) - pair.a)) * x *
+                    Exact(pair.b + alongB * (pair.learned(1) - pair.b)))
+        .norm();
   };
   for (const double other : {-1.0, 0.0, 0.5, 0.99, 1.01, 2.0}) {
     EXPECT_LT(errorAt(1, 0), errorAt(other, 0));
@@ -125,7 +132,8 @@ TEST(BilinearModel, RebalancingLeavesTheLearningAsItWas) {
   matrixOf(skewed.model.state()[0]) *= 1024;
   matrixOf(skewed.model.state()[1]) /= 1024;
   for (int k = 0; k < 20; ++k) {
-    EXPECT_FLOAT_EQ(balanced.update(gaussian(4, 6, k), gaussian(3, 5, 50 + k)), skewed.update(gaussian(4, 6, k), gaussian(3, 5, 50 + k)));
+    EXPECT_FLOAT_EQ(balanced.update(gaussian(4, 6, k), gaussian(3, 5, 50 + k)),
+                    skewed.update(gaussian(4, 6, k), gaussian(3, 5, 50 + k)));
   }
   EXPECT_LT(skewed.learned(0).norm() / skewed.learned(1).norm(), 8);
 }
@@ -133,7 +141,8 @@ TEST(BilinearModel, RebalancingLeavesTheLearningAsItWas) {
 TEST(OnlineRule, ASingleLinearLayerOfANetworkTakesTheModelsStep) {
   Pair pair({.smoothing = 0});
   ThreadPool pool;
-  MatrixNet net(BilinearModel::specOf(pair.model.options()), {.optimizer = Optimizer::Kaczmarz, .scaling = false}, pool);
+  MatrixNet net(BilinearModel::specOf(pair.model.options()), {.optimizer = Optimizer::Kaczmarz, .scaling = false},
+                pool);
   matrixOf(net.weights()[0]) = pair.a.cast<float>();
   matrixOf(net.weights()[1]) = pair.b.cast<float>();
   const auto x = normals<float>(24, 3);

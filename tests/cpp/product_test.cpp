@@ -33,7 +33,8 @@ void expectNaiveProduct(Index m, Index n, Index k, unsigned layout, Index margin
   }
   multiply(c.view, a.view, b.view, write);
   double worst = 0;
-  for (std::size_t i = 0; i < c.storage.size(); ++i) worst = std::max<double>(worst, std::abs(c.storage[i] - expected.storage[i]));
+  for (std::size_t i = 0; i < c.storage.size(); ++i)
+    worst = std::max<double>(worst, std::abs(c.storage[i] - expected.storage[i]));
   ASSERT_LE(worst, 8 * static_cast<double>(k + 1) * std::numeric_limits<T>::epsilon())
       << m << "×" << k << " by " << k << "×" << n << ", layout " << layout << ", margin " << margin;
 }
@@ -47,7 +48,8 @@ TYPED_TEST(Product, MatchesNaiveBelowAtAndAboveEveryTile) {
   for (const Index m : {1, 2, 3, 4, 5, 6, 7, 9}) {
     for (const Index n : {1, 2, 3, 4, 5, 7, 8, 9, 11, 12, 13, 15, 16, 17, 21, 28, 32, 33, 37, 50}) {
       for (const Index k : {1, 3, 4, 5, 19}) {
-        for (unsigned layout = 0; layout < 16; ++layout) expectNaiveProduct<TypeParam>(m, n, k, layout, (m + n + k) % 2);
+        for (unsigned layout = 0; layout < 16; ++layout)
+          expectNaiveProduct<TypeParam>(m, n, k, layout, (m + n + k) % 2);
       }
     }
   }

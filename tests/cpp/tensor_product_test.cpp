@@ -8,7 +8,8 @@ namespace {
 
 std::vector<double> evenPoints(double low, double high, Index count) {
   std::vector<double> points(count);
-  for (Index i = 0; i < count; ++i) points[i] = std::lerp(low, high, static_cast<double>(i) / static_cast<double>(count - 1));
+  for (Index i = 0; i < count; ++i)
+    points[i] = std::lerp(low, high, static_cast<double>(i) / static_cast<double>(count - 1));
   return points;
 }
 
@@ -41,7 +42,9 @@ TEST(Splines, MinimaAreThoseOfADenseSearch) {
 class TpTransform : public testing::Test {
  protected:
   // Ranks 3 and 2. The constant is in the span of the second axis's functions, but not of the first's.
-  static double function(double a, double b, Index output) { return output == 0 ? std::sin(a) * b + a * a : std::exp(a) * (1 - b); }
+  static double function(double a, double b, Index output) {
+    return output == 0 ? std::sin(a) * b + a * a : std::exp(a) * (1 - b);
+  }
 
   TpTransform() {
     Tensor samples({30, 5, 2});
@@ -56,7 +59,8 @@ class TpTransform : public testing::Test {
       const std::vector<double> point{random.uniform(-1, 2), random.uniform(0, 5)};
       std::vector<double> values(2);
       product.evaluate(point.data(), values.data(), scratch.data());
-      for (Index output = 0; output < 2; ++output) ASSERT_NEAR(values[output], function(point[0], point[1], output), 2e-4);
+      for (Index output = 0; output < 2; ++output)
+        ASSERT_NEAR(values[output], function(point[0], point[1], output), 2e-4);
     }
   }
 
@@ -71,7 +75,8 @@ TEST_F(TpTransform, RecoversRanksWithFunctionsOrthonormalInL2) {
   for (const Splines& axis : canonical.axes) {
     // The midpoint rule, apart from the quadrature that the transformation uses.
     const double step = (axis.knots().back() - axis.knots().front()) / 5000;
-    Tensor rows = axis.sample(evenPoints(axis.knots().front() + step / 2, axis.knots().back() - step / 2, 5000)).transposed();
+    Tensor rows =
+        axis.sample(evenPoints(axis.knots().front() + step / 2, axis.knots().back() - step / 2, 5000)).transposed();
     for (double& value : rows.values()) value *= std::sqrt(step);
     EXPECT_LT(departureFromOrthonormal(rows), 1e-5);
   }
@@ -86,7 +91,8 @@ TEST_F(TpTransform, HullsAreConvexEverywhereAndTheTightOneIsCloserToNormal) {
     EXPECT_EQ(tpTransform(convex, {.tolerance = 1e-9}, pool).product.core.shape(), canonical.core.shape());
     const Tensor weights = convex.axes[0].sample(evenPoints(-1, 2, 3001));
     EXPECT_GE(std::ranges::min(weights.values()), 0);
-    for (Index i = 0; i < weights.rows(); ++i) ASSERT_NEAR(std::accumulate(weights.row(i), weights.row(i + 1), 0.0), 1, 1e-12);
+    for (Index i = 0; i < weights.rows(); ++i)
+      ASSERT_NEAR(std::accumulate(weights.row(i), weights.row(i + 1), 0.0), 1, 1e-12);
     const Tensor functions = weights.transposed();
     double peaks = 0;
     for (Index j = 0; j < 4; ++j) peaks += *std::max_element(functions.row(j), functions.row(j + 1));

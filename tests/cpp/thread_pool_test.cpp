@@ -43,7 +43,8 @@ TEST(ThreadPool, RunsNestedLoopsInline) {
 
 TEST(ThreadPool, RethrowsAndGoesOnWorking) {
   ThreadPool pool(3);
-  expectError(ErrorKind::Value, "task", [&] { pool.forEach(9, [](Index task, int) { fail(ErrorKind::Value, {"task ", task}); }); });
+  expectError(ErrorKind::Value, "task",
+              [&] { pool.forEach(9, [](Index task, int) { fail(ErrorKind::Value, {"task ", task}); }); });
   std::atomic<int> runs = 0;
   pool.forEach(9, [&](Index, int) { ++runs; });
   EXPECT_EQ(runs, 9);

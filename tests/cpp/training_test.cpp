@@ -67,7 +67,9 @@ TEST(Training, RepeatsExactlyAndThreadsChangeOnlyRounding) {
   const auto single = weightsWith(1, 0);
   EXPECT_EQ(threaded, weightsWith(4, 10));
   EXPECT_NE(threaded, single);
-  EXPECT_LT((asArray(threaded.data(), std::ssize(single)) - asArray(single.data(), std::ssize(single))).abs().maxCoeff(), 1e-4);
+  EXPECT_LT(
+      (asArray(threaded.data(), std::ssize(single)) - asArray(single.data(), std::ssize(single))).abs().maxCoeff(),
+      1e-4);
 }
 
 TEST(Training, ABatchTakenInRoundsIsOneStep) {
@@ -85,7 +87,8 @@ TEST(Training, ABatchTakenInRoundsIsOneStep) {
   EXPECT_LT(training->totals().samples, 2000);
   finish(*training);
   atOnce.partialFit(train.samples(), options);
-  for (std::size_t i = 0; i < atOnce.model().weights.size(); ++i) ASSERT_NEAR(inRounds.model().weights[i], atOnce.model().weights[i], 1e-5);
+  for (std::size_t i = 0; i < atOnce.model().weights.size(); ++i)
+    ASSERT_NEAR(inRounds.model().weights[i], atOnce.model().weights[i], 1e-5);
 }
 
 TEST(Training, DivergenceKeepsWeightsThatWork) {

@@ -11,7 +11,9 @@ namespace {
 
 // Two outputs of one input, on a grid of 5 × 4 operating points.
 struct Bench {
-  static double respond(double a, double b, double x, int output) { return output == 0 ? std::tanh(2 * x - a) * b : x * x + a; }
+  static double respond(double a, double b, double x, int output) {
+    return output == 0 ? std::tanh(2 * x - a) * b : x * x + a;
+  }
 
   Bench() {
     for (const double a : {0.0, 0.2, 0.5, 0.7, 1.0}) {
@@ -24,7 +26,9 @@ struct Bench {
       }
     }
   }
-  [[nodiscard]] Measurements rows() const { return {{std::ssize(x), nullptr, x.data(), y.data()}, parameters.data(), 2}; }
+  [[nodiscard]] Measurements rows() const {
+    return {{std::ssize(x), nullptr, x.data(), y.data()}, parameters.data(), 2};
+  }
 
   NetworkSpec spec{{1}, {{{3}, Activation::Tanh}}, {2}};
   std::vector<double> parameters;
@@ -40,7 +44,8 @@ class VaryingDerivatives : public testing::Test {
     std::vector<TensorProduct> layers;
     for (const Layer& layer : model.architecture.layers()) {
       const Index rank = 2 + std::ssize(layers);
-      layers.push_back({{{grid[0], noise({5, rank}, rank)}, {grid[1], noise({4, 2}, 9)}}, noise({rank, 2, layer.size}, 1)});
+      layers.push_back(
+          {{{grid[0], noise({5, rank}, rank)}, {grid[1], noise({4, 2}, 9)}}, noise({rank, 2, layer.size}, 1)});
     }
     return layers;
   }
@@ -67,11 +72,13 @@ TEST_F(VaryingDerivatives, OfTheLossMatchFiniteDifferences) {
   const Index size = problem.unknowns.size();
   NormalEquations equations(problem);
   equations.clear();
-  for (Index done = 0; done < std::ssize(table.sites);) done += equations.add(theta.data(), table.sites, done, probes, pool);
+  for (Index done = 0; done < std::ssize(table.sites);)
+    done += equations.add(theta.data(), table.sites, done, probes, pool);
   std::vector<double> gradient(size);
   for (const Site& site : table.sites) probes[0].addGradient(theta.data(), site, gradient.data());
   for (Index i = 0; i < size; ++i) {
-    ASSERT_NEAR(gradient[i] / 600, derivative(i, [&](const double* at) { return meanLoss(probes, at, table.sites, pool); }), 1e-7);
+    ASSERT_NEAR(gradient[i] / 600,
+                derivative(i, [&](const double* at) { return meanLoss(probes, at, table.sites, pool); }), 1e-7);
     ASSERT_NEAR(2 * equations.sums().row(size)[i], gradient[i], 1e-9);
   }
 
@@ -119,7 +126,8 @@ TEST(VaryingFit, IsRightBetweenTheNodesAndRepeatsHoweverItIsSliced) {
 }
 
 TEST(Grid, KeepsUnevenValuesThatRepeatAndFindsSetPointsUnderJitter) {
-  const std::vector<std::vector<double>> uneven{{0.001, 0.01, 0.1, 1, 10}, {0, 1, 2, 100, 101, 102}, {0, 1, 10, 11, 20, 21}};
+  const std::vector<std::vector<double>> uneven{
+      {0.001, 0.01, 0.1, 1, 10}, {0, 1, 2, 100, 101, 102}, {0, 1, 10, 11, 20, 21}};
   for (const std::vector<double>& knots : uneven) {
     Tensor points({std::ssize(knots) * 4, 2});
     Random random(1);

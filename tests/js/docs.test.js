@@ -4,8 +4,14 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { combinations, evenly } from "./support.js";
 
-const pages = ["README.md", ...readdirSync("docs").filter((name) => name.endsWith(".md")).map((name) => `docs/${name}`)];
-const codeOf = (page) => [...readFileSync(page, "utf8").matchAll(/^```js\n(.*?)^```/gms)].map(([, code]) => code).join("\n");
+const pages = [
+  "README.md",
+  ...readdirSync("docs")
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name}`),
+];
+const codeOf = (page) =>
+  [...readFileSync(page, "utf8").matchAll(/^```js\n(.*?)^```/gms)].map(([, code]) => code).join("\n");
 const node = (...args) => execFileSync(process.execPath, args, { encoding: "utf8" });
 mkdirSync("build/docs", { recursive: true });
 
@@ -20,11 +26,19 @@ test.each(pages.filter(codeOf))("the examples of %s run, as one program", (page)
 });
 
 test.each(pages)("the links of %s lead somewhere", (page) => {
-  const anchorsOf = (file) => [...readFileSync(file, "utf8").matchAll(/^#+ (.*)/gm)].map(([, title]) => title.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-"));
-  const broken = [...readFileSync(page, "utf8").matchAll(/\]\((?!http)([^)#]*)#?([^)]*)\)/g)].filter(([, name, anchor]) => {
-    const file = name ? path.join(path.dirname(page), name) : page;
-    return !existsSync(file) || (anchor && !anchorsOf(file).includes(anchor));
-  });
+  const anchorsOf = (file) =>
+    [...readFileSync(file, "utf8").matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  const broken = [...readFileSync(page, "utf8").matchAll(/\]\((?!http)([^)#]*)#?([^)]*)\)/g)].filter(
+    ([, name, anchor]) => {
+      const file = name ? path.join(path.dirname(page), name) : page;
+      return !existsSync(file) || (anchor && !anchorsOf(file).includes(anchor));
+    },
+  );
   expect(broken.map(([link]) => link)).toEqual([]);
 });
 

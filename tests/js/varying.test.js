@@ -111,7 +111,16 @@ describe("data as engineers have it", () => {
 
   test.each([
     ["one parameter", combinations([axis]), combinations([centres(axis)])],
-    ["four parameters", combinations([[0, 0.3, 0.7, 1], [0, 0.3, 0.7, 1], [0, 0.5, 1], [0, 0.5, 1]]), combinations(Array(4).fill([0.25, 0.75]))],
+    [
+      "four parameters",
+      combinations([
+        [0, 0.3, 0.7, 1],
+        [0, 0.3, 0.7, 1],
+        [0, 0.5, 1],
+        [0, 0.5, 1],
+      ]),
+      combinations(Array(4).fill([0.25, 0.75])),
+    ],
     [
       "parameters of one and two values",
       combinations([axis, [0.3], [0, 1]]),

@@ -92,8 +92,10 @@ export function findLayout(content: string, given: { delimiter?: string; header?
     given.header === false
       ? -1
       : above.findLastIndex((row) => isNames(row) && !(isComment(row) && widthOf(row) < usualWidth));
-  // A row of units, such as "[mΩ]" or "(s)", may stand between the names and the numbers.
-  const isUnits = (row: Row) => row.cells.every((cell) => /^([[(].*[\])]|-|)$/.test(cell));
+  // A row of units, such as "[mΩ]", "(s)" or "%", may stand between the names and the numbers.
+  const isUnits = ({ cells }: Row) =>
+    cells.every((cell) => cell.length <= 10) &&
+    cells.some((cell) => /^([[(].*[\])]|[-%]|.?°.*|.?[ΩΩ]|[a-zµ]+\/[a-z].*)$/.test(cell));
   const unitsAt =
     headerAt > 0 && isUnits(rows[headerAt] as Row) && isNames(rows[headerAt - 1] as Row) ? headerAt-- : -1;
   // Names may be numbers too, as the years above a table are.

@@ -28,7 +28,12 @@ export interface Table {
 }
 
 const maxCsvBytes = 2 ** 28;
-const fold = (name: string) => name.trim().toLowerCase().normalize();
+const fold = (name: string) =>
+  name
+    .toLowerCase()
+    .normalize()
+    .replace(/[\s_]+/g, " ")
+    .trim();
 
 function indexOf(columns: string[], wanted: string | number): number {
   if (typeof wanted === "number" && columns[wanted] !== undefined) return wanted;

@@ -11,14 +11,13 @@ export class Handle<Raw extends Deletable> {
   #raw: Raw | undefined;
   #inJob = false;
   // The collector cannot see the heap. It counts this untouched buffer, and so comes for forgotten models in time.
-  // biome-ignore lint/correctness/noUnusedPrivateClassMembers: held only for its size
   #ballast: ArrayBuffer | undefined;
   readonly #kind: string;
 
   constructor(raw: Raw, kind: string, approximateBytes: number) {
     this.#raw = raw;
     this.#kind = kind;
-    this.#ballast = new ArrayBuffer(approximateBytes);
+    this.#ballast = new ArrayBuffer(Math.min(approximateBytes, 2 ** 26));
     forgotten.register(this, raw, this);
   }
 

@@ -5,6 +5,9 @@ import { scratch } from "../runtime/heap.js";
 import { formatShape, sameShape, type Tensor, type TensorLike, toTensor } from "../tensor.js";
 import { toMatrix } from "./mode-product.js";
 
+type Flags = boolean | readonly Flags[];
+type Mask = TensorLike | Flags | "nan";
+
 export interface HosvdOptions {
   /** One for each decomposed mode, or one for all. With a tolerance, they are upper bounds. */
   ranks?: number | readonly number[];
@@ -15,7 +18,7 @@ export interface HosvdOptions {
   /** The most sweeps of higher-order orthogonal iteration. Default: 0, or 500 with a mask. */
   iterations?: number;
   /** 1 where `x` is known and 0 where it is missing; or `"nan"`, which takes every NaN as missing. */
-  mask?: TensorLike | "nan";
+  mask?: Mask;
 }
 
 /** Plain data. `factors[k]` is [the size of mode `modes[k]`, `ranks[k]`], with orthonormal columns. */
@@ -30,9 +33,11 @@ export interface Tucker {
   relativeError: number;
 }
 
-function observedIn(x: Tensor, mask: TensorLike | "nan"): Uint8Array {
+function observedIn(x: Tensor, mask: Mask): Uint8Array {
   if (mask === "nan") return new Uint8Array(x.data.length).map((_, i) => Number(!Number.isNaN(x.data[i])));
-  const { shape, data } = toTensor(mask, "mask");
+  const flags = (item: unknown): unknown =>
+    Array.isArray(item) ? item.map(flags) : typeof item === "boolean" ? Number(item) : item;
+  const { shape, data } = toTensor(flags(mask), "mask");
   if (!sameShape(shape, x.shape) && !sameShape(shape, [x.data.length])) {
     throw new ShapeError(`mask has shape ${formatShape(shape)}, but x has ${formatShape(x.shape)}.`);
   }

@@ -29,7 +29,8 @@ void requireFits(double bytes, std::string_view name) {
 Index checkedSize(std::span<const Index> shape, std::size_t bytesPerElement, std::string_view name) {
   double count = 1;
   for (const Index size : shape) {
-    if (size < 1) fail(ErrorKind::Shape, {name, " has shape ", describe(shape), ", but every axis must be at least 1."});
+    if (size < 1)
+      fail(ErrorKind::Shape, {name, " has shape ", describe(shape), ", but every axis must be at least 1."});
     count *= static_cast<double>(size);
   }
   requireFits(count * static_cast<double>(bytesPerElement), name);

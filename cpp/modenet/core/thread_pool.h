@@ -33,7 +33,8 @@ class ThreadPool {
   // A loop inside a task runs inline, as lane 0.
   template <typename Body>
   void forEach(Index count, const Body& body) {
-    run(count, &body, [](const void* context, Index task, int lane) { (*static_cast<const Body*>(context))(task, lane); });
+    run(count, &body,
+        [](const void* context, Index task, int lane) { (*static_cast<const Body*>(context))(task, lane); });
   }
 
   // The same, but inline when the tasks together are too few multiply-adds to share.

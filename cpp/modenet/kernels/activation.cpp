@@ -12,8 +12,8 @@ BlockShape merged(BlockShape shape) { return shape.samples == 1 ? BlockShape{1, 
 template <typename T, typename Function>
 void addBiasThen(T* values, const T* bias, BlockShape shape, const Function& function) {
   if (bias == nullptr) {
-    simd::forEachPacket<T>(shape.size(),
-                           [=]<typename P>(P, Index i) { simd::store(values + i, function(simd::load<P>(values + i))); });
+    simd::forEachPacket<T>(
+        shape.size(), [=]<typename P>(P, Index i) { simd::store(values + i, function(simd::load<P>(values + i))); });
     return;
   }
   const Index rowSize = shape.samples * shape.cols;
@@ -22,7 +22,8 @@ void addBiasThen(T* values, const T* bias, BlockShape shape, const Function& fun
       const P offset = simd::load<P>(bias + col);
       T* value = values + col;
       MODENET_KEEP_ROLLED
-      for (Index i = 0; i != rowSize; i += shape.cols) simd::store(value + i, function(simd::load<P>(value + i) + offset));
+      for (Index i = 0; i != rowSize; i += shape.cols)
+        simd::store(value + i, function(simd::load<P>(value + i) + offset));
     });
   }
 }

@@ -13,8 +13,8 @@ namespace modenet::tiles {
 // The last packet starts `last` columns in. Where the width is no whole number of packets, it overlaps its
 // neighbour; both compute the shared columns alike, so no padding or masks are needed.
 template <typename P, int Rows, int Packets, typename T>
-[[gnu::always_inline]] inline void broadcastTile(MatrixView<T> c, MatrixView<const T> a, MatrixView<const T> b, Index last,
-                                                 Write write) {
+[[gnu::always_inline]] inline void broadcastTile(MatrixView<T> c, MatrixView<const T> a, MatrixView<const T> b,
+                                                 Index last, Write write) {
   const auto column = [last](int packet) { return packet == Packets - 1 ? last : packet * simd::lanes<P, T>; };
   std::array<std::array<P, Packets>, Rows> sums{};
   if (write == Write::Add) {
@@ -64,8 +64,8 @@ template <typename P, int Rows, int Packets, bool Ragged, typename T>
 }
 
 template <bool Ragged, typename T>
-void broadcastStripsOf(Index packets, const MatrixView<T>& c, const MatrixView<const T>& a, const MatrixView<const T>& b,
-                       Index first, Index end, Write write) {
+void broadcastStripsOf(Index packets, const MatrixView<T>& c, const MatrixView<const T>& a,
+                       const MatrixView<const T>& b, Index first, Index end, Write write) {
   using P = simd::Packet<T>;
   if (packets == 4) {
     broadcastStrips<P, 2, 4, Ragged>(c, a, b, first, end, write);

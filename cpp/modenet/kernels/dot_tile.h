@@ -45,8 +45,8 @@ template <int Rows, int Cols, typename T>
 }
 
 template <int Rows, int Cols, typename T>
-[[gnu::noinline]] void dotTiles(const MatrixView<T>& cAll, const MatrixView<const T>& aAll, const MatrixView<const T>& bAll,
-                                Write write) {
+[[gnu::noinline]] void dotTiles(const MatrixView<T>& cAll, const MatrixView<const T>& aAll,
+                                const MatrixView<const T>& bAll, Write write) {
   // Copies, since the stores below could alias the views.
   const MatrixView<T> c = cAll;
   const MatrixView<const T> a = aAll;
@@ -55,7 +55,8 @@ template <int Rows, int Cols, typename T>
   const Index tiledCols = c.cols / Cols * Cols;
   for (Index col = 0; col < tiledCols; col += Cols) {
     for (Index row = 0; row < tiledRows; row += Rows) {
-      dotTile<Rows, Cols>(c.block(row, col, Rows, Cols), a.block(row, 0, Rows, a.cols), b.block(0, col, b.rows, Cols), write);
+      dotTile<Rows, Cols>(c.block(row, col, Rows, Cols), a.block(row, 0, Rows, a.cols), b.block(0, col, b.rows, Cols),
+                          write);
     }
   }
   if constexpr (Rows > 1) {

@@ -18,7 +18,8 @@ void addScaled(T* to, const T* a, T factor, const T* b, Index size) {
 
 template <typename T>
 void scale(T* values, T factor, Index size) {
-  simd::forEachPacket<T>(size, [=]<typename P>(P, Index i) { simd::store(values + i, simd::load<P>(values + i) * factor); });
+  simd::forEachPacket<T>(size,
+                         [=]<typename P>(P, Index i) { simd::store(values + i, simd::load<P>(values + i) * factor); });
 }
 
 template <typename T>
@@ -35,10 +36,12 @@ T dot(const T* a, const T* b, Index size) {
   Index i = 0;
   MODENET_KEEP_ROLLED
   for (; i + 4 * lanes <= size; i += 4 * lanes) {
-    for (Index k = 0; k < 4; ++k) sums[k] = simd::multiplyAdd(simd::load<P>(a + i + k * lanes), simd::load<P>(b + i + k * lanes), sums[k]);
+    for (Index k = 0; k < 4; ++k)
+      sums[k] = simd::multiplyAdd(simd::load<P>(a + i + k * lanes), simd::load<P>(b + i + k * lanes), sums[k]);
   }
   MODENET_KEEP_ROLLED
-  for (; i + lanes <= size; i += lanes) sums[0] = simd::multiplyAdd(simd::load<P>(a + i), simd::load<P>(b + i), sums[0]);
+  for (; i + lanes <= size; i += lanes)
+    sums[0] = simd::multiplyAdd(simd::load<P>(a + i), simd::load<P>(b + i), sums[0]);
   T total = simd::sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
   MODENET_KEEP_ROLLED
   for (; i < size; ++i) total += a[i] * b[i];
@@ -49,7 +52,9 @@ void scaleColumns(const MatrixView<double>& to, const MatrixView<const double>& 
   for (Index row = 0; row < to.rows; ++row) {
     double* out = &to(row, 0);
     const double* in = &from(row, 0);
-    simd::forEachPacket<double>(to.cols, [=]<typename P>(P, Index i) { simd::store(out + i, simd::load<P>(in + i) * simd::load<P>(factors + i)); });
+    simd::forEachPacket<double>(to.cols, [=]<typename P>(P, Index i) {
+      simd::store(out + i, simd::load<P>(in + i) * simd::load<P>(factors + i));
+    });
   }
 }
 
@@ -63,7 +68,8 @@ void outerProducts(const MatrixView<T>& to, const MatrixView<const T>& left, con
     T* out = &to(row, 0);
     for (Index k = 0; k < outer.cols; ++k, out += inner.cols) {
       const T factor = outer(row, k);
-      simd::forEachPacket<T>(inner.cols, [=]<typename P>(P, Index i) { simd::store(out + i, simd::load<P>(in + i) * factor); });
+      simd::forEachPacket<T>(inner.cols,
+                             [=]<typename P>(P, Index i) { simd::store(out + i, simd::load<P>(in + i) * factor); });
     }
   }
 }
@@ -80,7 +86,8 @@ void rotate(double* x, double* y, double c, double s, Index size) {
 template <typename T>
 bool allFinite(const T* values, Index size) {
   // The sum of squares is finite for nearly all finite data, and is the quickest pass over it.
-  return std::isfinite(dot(values, values, size)) || std::all_of(values, values + size, [](T value) { return std::isfinite(value); });
+  return std::isfinite(dot(values, values, size)) ||
+         std::all_of(values, values + size, [](T value) { return std::isfinite(value); });
 }
 
 template <typename T>
@@ -94,7 +101,8 @@ double squaredNorm(const T* values, Index size) {
 
 template void addScaled(float*, const float*, float, const float*, Index);
 template void addScaled(double*, const double*, double, const double*, Index);
-template void outerProducts(const MatrixView<double>&, const MatrixView<const double>&, const MatrixView<const double>&);
+template void outerProducts(const MatrixView<double>&, const MatrixView<const double>&,
+                            const MatrixView<const double>&);
 template void outerProducts(const MatrixView<float>&, const MatrixView<const float>&, const MatrixView<const float>&);
 template void scale(float*, float, Index);
 template void scale(double*, double, Index);

@@ -114,7 +114,8 @@ P loadAsFloat(const Source* from) {
     return *from;
   } else {
 #ifdef __wasm_simd128__
-    return wasm_f32x4_convert_i32x4(wasm_u32x4_extend_low_u16x8(wasm_u16x8_extend_low_u8x16(wasm_v128_load32_zero(from))));
+    return wasm_f32x4_convert_i32x4(
+        wasm_u32x4_extend_low_u16x8(wasm_u16x8_extend_low_u8x16(wasm_v128_load32_zero(from))));
 #else
     return __builtin_convertvector((Integers{from[0], from[1], from[2], from[3]}), P);
 #endif
@@ -129,7 +130,8 @@ P squareRoot(P value) {
 #ifdef __wasm_simd128__
     return __builtin_elementwise_sqrt(value);
 #else
-    for (int lane = 0; lane < static_cast<int>(sizeof value / sizeof value[0]); ++lane) value[lane] = std::sqrt(value[lane]);
+    for (int lane = 0; lane < static_cast<int>(sizeof value / sizeof value[0]); ++lane)
+      value[lane] = std::sqrt(value[lane]);
     return value;
 #endif
   }

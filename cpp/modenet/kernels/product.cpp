@@ -39,8 +39,8 @@ template <typename T>
 
 // Runs a kernel on slabs of the depth, so that the strip of b that it reuses stays in cache.
 template <typename T, typename Kernel>
-void inSlabs(const MatrixView<T>& c, const MatrixView<const T>& a, const MatrixView<const T>& b, Write write, Index limit,
-             const Kernel& kernel) {
+void inSlabs(const MatrixView<T>& c, const MatrixView<const T>& a, const MatrixView<const T>& b, Write write,
+             Index limit, const Kernel& kernel) {
   const Index depth = evenPart(b.rows, limit);
   for (Index k = 0; k < b.rows;) {
     // A remainder joins the last slab, because the dot kernel needs at least one packet.
@@ -84,8 +84,9 @@ void multiply(const MatrixView<T>& c, const ConstMatrixView<T>& a, const ConstMa
   }
 }
 
-template void multiply<float>(const MatrixView<float>&, const MatrixView<const float>&, const MatrixView<const float>&, Write);
-template void multiply<double>(const MatrixView<double>&, const MatrixView<const double>&, const MatrixView<const double>&,
-                               Write);
+template void multiply<float>(const MatrixView<float>&, const MatrixView<const float>&, const MatrixView<const float>&,
+                              Write);
+template void multiply<double>(const MatrixView<double>&, const MatrixView<const double>&,
+                               const MatrixView<const double>&, Write);
 
 }  // namespace modenet

@@ -36,7 +36,9 @@ P blendInto(float* average, P value, float decay) {
 }  // namespace
 
 double adamCorrection(double meanDecay, double steps) {
-  const auto learned = [steps](double decay) { return 1 - std::pow(static_cast<float>(decay), static_cast<float>(steps)); };
+  const auto learned = [steps](double decay) {
+    return 1 - std::pow(static_cast<float>(decay), static_cast<float>(steps));
+  };
   return std::sqrt(learned(varianceDecay)) / learned(meanDecay);
 }
 

@@ -37,7 +37,8 @@ bool factorCholesky(const MatrixView<double>& matrix, ThreadPool& pool) {
       copyMatrix(rest, matrix.block(row, first, height, width));
       if (first == 0) return rest;
       scale(rest.data, -1.0, height * width);
-      multiply(rest, matrix.block(row, 0, height, first), matrix.block(first, 0, width, first).transposed(), Write::Add);
+      multiply(rest, matrix.block(row, 0, height, first), matrix.block(first, 0, width, first).transposed(),
+               Write::Add);
       scale(rest.data, -1.0, height * width);
       return rest;
     };
@@ -53,12 +54,13 @@ bool factorCholesky(const MatrixView<double>& matrix, ThreadPool& pool) {
       inverse[i * width + i] = 1;
       solveLower(diagonal.block(i, i, width - i, width - i), &inverse[i * width + i]);
     }
-    pool.forEachOfCost(divideRoundingUp(below, blockSize), static_cast<double>(below * width) * static_cast<double>(first + width),
-                       [&](Index task, int) {
+    pool.forEachOfCost(divideRoundingUp(below, blockSize),
+                       static_cast<double>(below * width) * static_cast<double>(first + width), [&](Index task, int) {
                          const Index row = first + width + task * blockSize;
                          const Index height = std::min(blockSize, matrix.rows - row);
                          Block own;
-                         multiply(matrix.block(row, first, height, width), remainder(row, height, own), {inverse.data(), width, width});
+                         multiply(matrix.block(row, first, height, width), remainder(row, height, own),
+                                  {inverse.data(), width, width});
                        });
   }
   return true;
@@ -83,7 +85,8 @@ void solveCholesky(const MatrixView<const double>& factor, double* x) {
 Tensor fitRows(const Tensor& basis, const Tensor& targets) {
   ThreadPool caller;
   Tensor factor = product(basis.matrix(), basis.matrix().transposed());
-  if (!factorCholesky(factor.matrix(), caller)) fail(ErrorKind::Value, {"The functions are too nearly dependent. Use lower ranks."});
+  if (!factorCholesky(factor.matrix(), caller))
+    fail(ErrorKind::Value, {"The functions are too nearly dependent. Use lower ranks."});
   // The normal equations square the condition; fitting the residual again wins that back.
   Tensor result = Tensor::zeros({targets.rows(), basis.rows()});
   for (int round = 0; round < 3; ++round) {

@@ -61,8 +61,10 @@ void absorbPanel(const MatrixView<double>& lower, const MatrixView<double>& pane
       std::array<double, rowsAtOnce * blockSize> change;
       for (Index i = 0; i < height; ++i) std::copy_n(&lower(row + i, first), count, &along[i * count]);
       multiply<double>({along.data(), height, count}, rest, v.transposed(), Write::Add);
-      multiply<double>({change.data(), height, count}, {along.data(), height, count}, {t.data(), count, count, blockSize});
-      for (Index i = 0; i < height; ++i) addScaled(&lower(row + i, first), &lower(row + i, first), 1.0, &change[i * count], count);
+      multiply<double>({change.data(), height, count}, {along.data(), height, count},
+                       {t.data(), count, count, blockSize});
+      for (Index i = 0; i < height; ++i)
+        addScaled(&lower(row + i, first), &lower(row + i, first), 1.0, &change[i * count], count);
       multiply<double>(rest, {change.data(), height, count}, v, Write::Add);
     }
   }

@@ -49,8 +49,10 @@ Shape headShape(const NetworkSpec& spec, Extent output) {
 
 Architecture::Architecture(NetworkSpec spec)
     : spec_(std::move(spec)), input_(Extent::of(spec_.input, "input")), output_(Extent::of(spec_.output, "output")) {
-  requireValue(spec_.layers.size() <= maxLayers, "The number of layers", static_cast<double>(spec_.layers.size()), "at most 256");
-  if (spec_.classifies) requireValue(output_.size() >= 2, "output.classes", static_cast<double>(output_.size()), "at least 2");
+  requireValue(spec_.layers.size() <= maxLayers, "The number of layers", static_cast<double>(spec_.layers.size()),
+               "at most 256");
+  if (spec_.classifies)
+    requireValue(output_.size() >= 2, "output.classes", static_cast<double>(output_.size()), "at least 2");
   widest_ = input_.size();
   for (const LayerSpec& layer : spec_.layers) addLayer(layer, join({"layers[", layers_.size(), "]"}));
   if (spec_.head != Head::Cells) {
@@ -78,8 +80,10 @@ void Architecture::addLayer(const LayerSpec& spec, const std::string& name) {
     if (product == layer.products.end()) continue;
     product->offset = addBlock(role, weightShape(*product), product->from);
     const double values = static_cast<double>(product->channels * product->to) * static_cast<double>(product->span);
-    if (std::max<double>(values, static_cast<double>(widest_)) * static_cast<double>(layers_.size() + 2) > maxValuesInPass) {
-      fail(ErrorKind::Shape, {name, " takes the network past the limit of ", maxValuesInPass, " activations for a sample."});
+    if (std::max<double>(values, static_cast<double>(widest_)) * static_cast<double>(layers_.size() + 2) >
+        maxValuesInPass) {
+      fail(ErrorKind::Shape,
+           {name, " takes the network past the limit of ", maxValuesInPass, " activations for a sample."});
     }
     widest_ = std::max(widest_, product->outputSize());
     multiplyAdds_ += values * static_cast<double>(product->from);
@@ -93,7 +97,8 @@ Index Architecture::addBlock(WeightRole role, Shape shape, Index fanIn) {
   double size = 1;
   for (const Index axis : shape) size *= static_cast<double>(axis);
   if (static_cast<double>(parameterCount_) + size > maxParameters) {
-    fail(ErrorKind::Shape, {"Weights of shape ", describe(shape), " take the network past the limit of ", maxParameters, " weights."});
+    fail(ErrorKind::Shape,
+         {"Weights of shape ", describe(shape), " take the network past the limit of ", maxParameters, " weights."});
   }
   blocks_.push_back({std::ssize(layers_), role, std::move(shape), parameterCount_, static_cast<Index>(size), fanIn});
   return std::exchange(parameterCount_, parameterCount_ + blocks_.back().size);

@@ -12,7 +12,9 @@ namespace modenet {
 // The online rule updates the B matrices after all the others.
 enum class WeightGroup : std::uint8_t { Left = 1, Right = 2, All = 3 };
 
-constexpr bool overlap(WeightGroup a, WeightGroup b) { return (static_cast<unsigned>(a) & static_cast<unsigned>(b)) != 0; }
+constexpr bool overlap(WeightGroup a, WeightGroup b) {
+  return (static_cast<unsigned>(a) & static_cast<unsigned>(b)) != 0;
+}
 
 enum class WeightRole : std::uint8_t { Mix, A, B, Dense, Bias };
 

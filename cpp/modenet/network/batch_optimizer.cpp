@@ -20,9 +20,10 @@ constexpr double exchangeCost = 12;
 constexpr Index weightsPerCacheLine = cacheLineBytes / sizeof(float);
 
 // A step of one size in every weight moves a unit the further, the more inputs it has.
-double rateOf(const WeightBlock& block) {
+double rateOf(const WeightBlock& block, bool isHead) {
   if (block.role == WeightRole::Bias) return 0.3;
-  return block.fanIn <= 32 ? 1 : std::sqrt(std::sqrt(32 / static_cast<double>(block.fanIn)));
+  const double share = std::sqrt(std::min(1.0, 32 / static_cast<double>(block.fanIn)));
+  return isHead ? std::sqrt(share) : share;
 }
 
 }  // namespace
@@ -38,7 +39,8 @@ BatchOptimizer::BatchOptimizer(Model& model)
 Index BatchOptimizer::sharesFor(const ThreadPool& pool, Index samples) const {
   const double work = sampleCost_ * static_cast<double>(samples);
   const double worthwhile = work / (2 * exchangeCost * static_cast<double>(mean_.size()));
-  return std::min<Index>({samples, pool.threadsFor(work), static_cast<Index>(std::clamp<double>(worthwhile, 1, ThreadPool::maxThreads))});
+  return std::min<Index>(
+      {samples, pool.threadsFor(work), static_cast<Index>(std::clamp<double>(worthwhile, 1, ThreadPool::maxThreads))});
 }
 
 void BatchOptimizer::reserve(Runners& runners, Index batchSize) {
@@ -47,8 +49,8 @@ void BatchOptimizer::reserve(Runners& runners, Index batchSize) {
   while (std::ssize(shares_) < count) shares_.push_back({Buffer<float>(mean_.size()), {}});
 }
 
-Totals BatchOptimizer::accumulate(Runners& runners, const Samples& samples, Selection selection, const Objective& objective,
-                                  std::uint64_t seed) {
+Totals BatchOptimizer::accumulate(Runners& runners, const Samples& samples, Selection selection,
+                                  const Objective& objective, std::uint64_t seed) {
   const Index count = sharesFor(runners.pool(), selection.count);
   const float* weights = model_->weights.data();
   runners.pool().forEach(count, [&](Index index, int) {
@@ -72,7 +74,8 @@ Totals BatchOptimizer::accumulate(Runners& runners, const Samples& samples, Sele
   return totals;
 }
 
-bool BatchOptimizer::updateWeights(Index begin, Index end, const StepSettings& settings, double rate, double correction) {
+bool BatchOptimizer::updateWeights(Index begin, Index end, const StepSettings& settings, double rate,
+                                   double correction) {
   float* gradient = shares_[0].gradient.data();
   for (Index index = 1; index < sharesInBatch_; ++index) {
     addScaled(gradient + begin, gradient + begin, 1.0F, shares_[index].gradient.data() + begin, end - begin);
@@ -84,9 +87,12 @@ bool BatchOptimizer::updateWeights(Index begin, Index end, const StepSettings& s
     const Index size = std::min(end, block.offset + block.size) - first;
     if (size <= 0) continue;
     const double decay = block.role == WeightRole::Bias ? 0 : settings.weightDecay;
-    const UpdateArrays arrays{&otherWeights_[first], &model_->weights[first], gradient + first, &mean_[first], &variance_[first], size};
-    const UpdateRates rates{static_cast<float>(1 / batch_.samples), static_cast<float>(rate * correction * rateOf(block)),
-                            static_cast<float>(1 - rate * decay), static_cast<float>(settings.momentum)};
+    const UpdateArrays arrays{&otherWeights_[first], &model_->weights[first], gradient + first,
+                              &mean_[first],         &variance_[first],       size};
+    const UpdateRates rates{
+        static_cast<float>(1 / batch_.samples),
+        static_cast<float>(rate * correction * rateOf(block, model_->architecture.isHead(block.layer))),
+        static_cast<float>(1 - rate * decay), static_cast<float>(settings.momentum)};
     finite = (adam ? adamUpdate(arrays, rates) : momentumUpdate(arrays, rates)) && finite;
   }
   return finite;
@@ -96,13 +102,15 @@ void BatchOptimizer::apply(ThreadPool& pool, const StepSettings& settings, doubl
   requireBounded(batch_);
   const double correction = settings.optimizer == Optimizer::Adam ? adamCorrection(settings.momentum, ++steps_) : 1;
   const Index size = std::ssize(mean_);
-  const Index parts = std::min<Index>(sharesInBatch_, pool.threadsFor((updateCost + exchangeCost) * static_cast<double>(size)));
+  const Index parts =
+      std::min<Index>(sharesInBatch_, pool.threadsFor((updateCost + exchangeCost) * static_cast<double>(size)));
   const Index partSize = divideRoundingUp(divideRoundingUp(size, parts), weightsPerCacheLine) * weightsPerCacheLine;
   pool.forEach(parts, [&](Index part, int) {
-    shares_[part].finite = updateWeights(std::min(size, part * partSize), std::min(size, (part + 1) * partSize), settings,
-                                         settings.learningRate * rateFactor, correction);
+    shares_[part].finite = updateWeights(std::min(size, part * partSize), std::min(size, (part + 1) * partSize),
+                                         settings, settings.learningRate * rateFactor, correction);
   });
-  if (!std::all_of(shares_.begin(), shares_.begin() + parts, [](const Share& share) { return share.finite; })) diverge(false);
+  if (!std::all_of(shares_.begin(), shares_.begin() + parts, [](const Share& share) { return share.finite; }))
+    diverge(false);
   model_->weights.swap(otherWeights_);
   interrupt();
   canUndo_ = true;
@@ -124,8 +132,9 @@ void BatchOptimizer::diverge(bool undoLastStep) {
   std::ranges::fill(mean_, 0.0F);
   std::ranges::fill(variance_, 0.0F);
   steps_ = 0;
-  fail(ErrorKind::Divergence, {"Training diverged: the loss grew without bound. The model keeps its last finite weights. "
-                               "Lower the learning rate."});
+  fail(ErrorKind::Divergence,
+       {"Training diverged: the loss grew without bound. The model keeps its last finite weights. "
+        "Lower the learning rate."});
 }
 
 }  // namespace modenet

@@ -10,7 +10,8 @@
 namespace modenet {
 
 // AdamW and SGD with momentum. Each thread sums the gradient of its share of a batch; then each adds up all the
-// threads' sums for its share of the weights, and updates those. No part of a step that grows with the network is serial.
+// threads' sums for its share of the weights, and updates those. No part of a step that grows with the network is
+// serial.
 class BatchOptimizer {
  public:
   explicit BatchOptimizer(Model& model);

@@ -16,7 +16,8 @@ constexpr double defaultLearningRate = 1e-3;
 
 BilinearModel::Options checked(BilinearModel::Options options) {
   if (options.rule == BilinearModel::Rule::Kaczmarz) {
-    if (options.learningRate) fail(ErrorKind::Value, {"learningRate applies only to rule \"gradient\": \"kaczmarz\" finds its own."});
+    if (options.learningRate)
+      fail(ErrorKind::Value, {"learningRate applies only to rule \"gradient\": \"kaczmarz\" finds its own."});
     const double smoothing = options.smoothing.emplace(options.smoothing.value_or(defaultSmoothing));
     requireValue(smoothing >= 0 && smoothing <= 1, "smoothing", smoothing, "from 0 to 1");
   } else {
@@ -33,7 +34,11 @@ NetworkSpec BilinearModel::specOf(const Options& options) {
   for (const auto& [name, shape] : {std::pair{"input", &options.input}, std::pair{"output", &options.output}}) {
     if (shape->size() != 2) fail(ErrorKind::Shape, {name, " is ", describe(*shape), ", but it must be [rows, cols]."});
   }
-  return {.input = options.input, .output = options.output, .head = Head::Bilinear, .headBias = false, .headActivation = options.activation};
+  return {.input = options.input,
+          .output = options.output,
+          .head = Head::Bilinear,
+          .headBias = false,
+          .headActivation = options.activation};
 }
 
 BilinearModel::BilinearModel(Options options)
@@ -92,13 +97,14 @@ void BilinearModel::predictOne(const float* x, float* y) {
 
 void BilinearModel::predict(const float* x, Index count, float* y) {
   requireFiniteSamples(x, count, options_.input, "x");
-  for (Index i = 0; i < count; ++i) predictOne(x + i * architecture_.input().size(), y + i * architecture_.output().size());
+  for (Index i = 0; i < count; ++i)
+    predictOne(x + i * architecture_.input().size(), y + i * architecture_.output().size());
 }
 
 void BilinearModel::forecast(const float* x, Index steps, float* frames) {
   if (options_.input != options_.output) {
-    fail(ErrorKind::Shape, {"forecast needs an output of the input's shape, but this model takes ", describe(options_.input),
-                            " to ", describe(options_.output), "."});
+    fail(ErrorKind::Shape, {"forecast needs an output of the input's shape, but this model takes ",
+                            describe(options_.input), " to ", describe(options_.output), "."});
   }
   requireFiniteSamples(x, 1, options_.input, "x");
   for (Index step = 0; step < steps; ++step, x = frames, frames += architecture_.output().size()) predictOne(x, frames);
@@ -107,7 +113,8 @@ void BilinearModel::forecast(const float* x, Index steps, float* frames) {
 std::vector<NamedArray> BilinearModel::state() {
   const WeightBlock& a = architecture_.blocks()[0];
   const WeightBlock& b = architecture_.blocks()[1];
-  return {{"a", a.shape, &weights_[a.offset]}, {"b", b.shape, &weights_[b.offset]}, {"memory", {2}, rule_.memory().data()}};
+  return {
+      {"a", a.shape, &weights_[a.offset]}, {"b", b.shape, &weights_[b.offset]}, {"memory", {2}, rule_.memory().data()}};
 }
 
 }  // namespace modenet

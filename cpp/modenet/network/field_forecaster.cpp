@@ -15,7 +15,8 @@ constexpr double meanWindow = 256;
 }  // namespace
 
 BilinearModel::Options FieldForecaster::modelOptions(const Options& options) {
-  if (options.shape.size() != 2) fail(ErrorKind::Shape, {"shape is ", describe(options.shape), ", but it must be [rows, cols]."});
+  if (options.shape.size() != 2)
+    fail(ErrorKind::Shape, {"shape is ", describe(options.shape), ", but it must be [rows, cols]."});
   requireValue(options.lags >= 1 && options.lags <= 64, "lags", static_cast<double>(options.lags), "from 1 to 64");
   const Extent field = Extent::of(options.shape, "shape");
   return {.input = {options.lags * field.rows, field.cols}, .output = options.shape, .smoothing = options.smoothing};

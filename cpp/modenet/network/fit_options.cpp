@@ -10,7 +10,9 @@
 namespace modenet {
 namespace {
 
-void requireShare(std::string_view name, double value) { requireValue(value >= 0 && value < 1, name, value, "at least 0 and below 1"); }
+void requireShare(std::string_view name, double value) {
+  requireValue(value >= 0 && value < 1, name, value, "at least 0 and below 1");
+}
 
 void requireApplies(bool given, bool applies, std::string_view name, std::string_view where) {
   if (given && !applies) fail(ErrorKind::Value, {name, " applies only to ", where, "."});
@@ -20,7 +22,8 @@ void validate(const StepOptions& options, const NetworkSpec& spec, Optimizer opt
   const bool online = optimizer == Optimizer::Kaczmarz;
   const auto batchSize = static_cast<double>(options.batchSize.value_or(1));
   requireValue(batchSize >= 1, "batchSize", batchSize, "at least 1");
-  requireValue(!online || batchSize == 1, "batchSize", batchSize, "1 for \"kaczmarz\", which learns one sample at a time");
+  requireValue(!online || batchSize == 1, "batchSize", batchSize,
+               "1 for \"kaczmarz\", which learns one sample at a time");
   const double rate = options.learningRate.value_or(1);
   requireValue(rate > 0 && std::isfinite(rate), "learningRate", rate, "positive and finite");
   requireShare("momentum", options.momentum.value_or(0));
@@ -38,7 +41,8 @@ void validate(const StepOptions& options, const NetworkSpec& spec, Optimizer opt
   if (options.augment) options.augment->validate(spec.input);
   if (options.classWeights.empty()) return;
   if (std::ssize(options.classWeights) != spec.output[0]) {
-    fail(ErrorKind::Shape, {"classWeights has ", options.classWeights.size(), " values, but there are ", spec.output[0], " classes."});
+    fail(ErrorKind::Shape,
+         {"classWeights has ", options.classWeights.size(), " values, but there are ", spec.output[0], " classes."});
   }
   for (const float weight : options.classWeights) {
     requireValue(weight >= 0 && std::isfinite(weight), "A value of classWeights", weight, "finite and at least 0");
@@ -49,7 +53,8 @@ void validate(const StepOptions& options, const NetworkSpec& spec, Optimizer opt
 double usualRate(Optimizer optimizer, Index batchSize, Regime regime) {
   if (optimizer == Optimizer::Kaczmarz) return 1;
   const double batches = static_cast<double>(batchSize) / 64;
-  const double rate = optimizer == Optimizer::Adam ? 0.02 * std::sqrt(std::min(batches, 2.0)) : 0.1 * std::min(batches, 1.0);
+  const double rate =
+      optimizer == Optimizer::Adam ? 0.02 * std::sqrt(std::min(batches, 2.0)) : 0.1 * std::min(batches, 1.0);
   return regime == Regime::Stream ? rate / 5 : rate;
 }
 
@@ -63,8 +68,8 @@ void FitOptions::validate(bool hasValidation) const {
   requireApplies(patience.has_value(), hasValidation || validationFraction > 0, "patience", "a fit with validation");
 }
 
-StepSettings resolve(const StepOptions& options, const Architecture& architecture, Optimizer defaultOptimizer, Index samples,
-                     Regime regime) {
+StepSettings resolve(const StepOptions& options, const Architecture& architecture, Optimizer defaultOptimizer,
+                     Index samples, Regime regime) {
   const Optimizer optimizer = options.optimizer.value_or(defaultOptimizer);
   validate(options, architecture.spec(), optimizer);
   const bool online = optimizer == Optimizer::Kaczmarz;
@@ -77,7 +82,8 @@ StepSettings resolve(const StepOptions& options, const Architecture& architectur
           .batchSize = batchSize,
           .learningRate = options.learningRate.value_or(usualRate(optimizer, batchSize, regime)),
           .momentum = options.momentum.value_or(0.9),
-          .weightDecay = options.weightDecay.value_or(optimizer == Optimizer::Adam && !stream ? (regularises ? 0.1 : 0.01) : 0),
+          .weightDecay =
+              options.weightDecay.value_or(optimizer == Optimizer::Adam && !stream ? (regularises ? 0.1 : 0.01) : 0),
           .smoothing = options.smoothing.value_or(0.95),
           .augmentation = options.augment,
           .dropout = static_cast<float>(options.dropout.value_or(0)),

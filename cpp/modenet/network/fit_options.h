@@ -54,8 +54,8 @@ struct StepSettings {
   float labelSmoothing;
 };
 
-StepSettings resolve(const StepOptions& options, const Architecture& architecture, Optimizer defaultOptimizer, Index samples,
-                     Regime regime);
+StepSettings resolve(const StepOptions& options, const Architecture& architecture, Optimizer defaultOptimizer,
+                     Index samples, Regime regime);
 
 Index defaultEpochs(Index samples, const StepSettings& settings);
 

@@ -15,16 +15,18 @@ MatrixView<const float> forward(const Model& model, Runner& runner, const Sample
   return {runner.pass().forward(model.weights.data(), block.count), block.count, model.architecture.output().size()};
 }
 
-// The inputs are checked here, where they are in cache and on all threads. Finite ones can still overflow, when they are
-// far beyond anything that the model was scaled for.
-MatrixView<const float> checkedForward(const Model& model, Runner& runner, const Samples& samples, Selection block, Index first) {
+// The inputs are checked here, where they are in cache and on all threads. Finite ones can still overflow, when they
+// are far beyond anything that the model was scaled for.
+MatrixView<const float> checkedForward(const Model& model, Runner& runner, const Samples& samples, Selection block,
+                                       Index first) {
   const MatrixView<const float> outputs = forward(model, runner, samples, block);
   if (samples.floats != nullptr) {
     const float* inputs = samples.floats + block.first * model.architecture.input().size();
     requireFiniteSamples(inputs, block.count, model.architecture.spec().input, "x", first + block.first);
   }
   if (!allFinite(outputs.data, outputs.rows * outputs.cols)) {
-    fail(ErrorKind::Value, {"x overflows float32 inside the network: it is far outside the range of the training data."});
+    fail(ErrorKind::Value,
+         {"x overflows float32 inside the network: it is far outside the range of the training data."});
   }
   return outputs;
 }
@@ -56,7 +58,8 @@ void classify(const Model& model, Runners& runners, const Samples& samples, std:
   });
 }
 
-Totals evaluate(const Model& model, Runners& runners, const Samples& samples, Selection selection, std::int32_t* predicted) {
+Totals evaluate(const Model& model, Runners& runners, const Samples& samples, Selection selection,
+                std::int32_t* predicted) {
   std::array<Totals, ThreadPool::maxThreads> shares{};
   const Index used = runners.forEachBlock(selection, [&](Runner& runner, Selection block, Index share) {
     const MatrixView<const float> scores = forward(model, runner, samples, block);

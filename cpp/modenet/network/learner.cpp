@@ -36,13 +36,14 @@ void Learner::prepare(const StepSettings& settings) {
   if (batch_) batch_->reserve(*runners_, settings.batchSize);
 }
 
-Totals Learner::learn(const Samples& samples, Selection selection, const StepSettings& settings, const float* classWeights,
-                      double rateFactor, bool endsBatch) {
+Totals Learner::learn(const Samples& samples, Selection selection, const StepSettings& settings,
+                      const float* classWeights, double rateFactor, bool endsBatch) {
   const Objective objective{settings.augmentation, settings.dropout, settings.labelSmoothing, classWeights};
   Totals totals;
   if (online_) {
     const double gain = onlineGain(model_->architecture, settings);
-    totals = learnOnline(*online_, samples, selection, objective, {settings.smoothing, gain * settings.learningRate * rateFactor});
+    totals = learnOnline(*online_, samples, selection, objective,
+                         {settings.smoothing, gain * settings.learningRate * rateFactor});
   } else if (batch_) {
     totals = batch_->accumulate(*runners_, samples, selection, objective, nextSeed());
     if (endsBatch) batch_->apply(runners_->pool(), settings, rateFactor);

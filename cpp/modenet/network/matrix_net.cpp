@@ -9,14 +9,18 @@
 namespace modenet {
 
 MatrixNet::MatrixNet(NetworkSpec spec, const Options& options, ThreadPool& pool)
-    : options_(options), model_(std::move(spec), options.seed), runners_(model_, pool), learner_(model_, runners_, options.seed) {
+    : options_(options),
+      model_(std::move(spec), options.seed),
+      runners_(model_, pool),
+      learner_(model_, runners_, options.seed) {
   if (options.scaling) return;
   model_.inputScaling.settle();
   model_.targetScaling.settle();
 }
 
 std::unique_ptr<Training> MatrixNet::startFit(const Samples& samples, const Samples& validation, FitOptions options) {
-  return std::make_unique<Training>(model_, runners_, learner_, samples, validation, std::move(options), options_.optimizer);
+  return std::make_unique<Training>(model_, runners_, learner_, samples, validation, std::move(options),
+                                    options_.optimizer);
 }
 
 Totals MatrixNet::partialFit(const Samples& samples, const StepOptions& options) {
@@ -40,7 +44,8 @@ void MatrixNet::predict(const Samples& samples, float* outputs, Index first) {
 }
 
 void MatrixNet::classify(const Samples& samples, std::int32_t* classes, Index first) {
-  if (!architecture().spec().classifies) fail(ErrorKind::Value, {"classify needs a network with output: { classes }. Use predict."});
+  if (!architecture().spec().classifies)
+    fail(ErrorKind::Value, {"classify needs a network with output: { classes }. Use predict."});
   if (samples.count > 0) modenet::classify(model_, runners_, samples, classes, first);
 }
 
@@ -51,7 +56,8 @@ Totals MatrixNet::evaluate(const Samples& samples, std::int32_t* confusion) {
   const Totals totals = modenet::evaluate(model_, runners_, samples, {0, samples.count}, predicted.data());
   const Index classes = architecture().output().size();
   std::fill_n(confusion, classes * classes, 0);
-  for (Index i = 0; i < samples.count; ++i) ++confusion[static_cast<Index>(samples.targets[i]) * classes + predicted[i]];
+  for (Index i = 0; i < samples.count; ++i)
+    ++confusion[static_cast<Index>(samples.targets[i]) * classes + predicted[i]];
   return totals;
 }
 
@@ -63,7 +69,8 @@ std::vector<NamedArray> MatrixNet::activations(const Samples& sample) {
   runner.pass().forward(model_.weights.data(), 1);
   std::vector<NamedArray> arrays{{"input", architecture().spec().input, runner.pass().input(0, 1).data}};
   for (Index layer = 0; layer < std::ssize(architecture().layers()); ++layer) {
-    arrays.push_back({architecture().nameOf(layer), architecture().layers()[layer].spec.shape, runner.pass().outputOf(layer)});
+    arrays.push_back(
+        {architecture().nameOf(layer), architecture().layers()[layer].spec.shape, runner.pass().outputOf(layer)});
   }
   return arrays;
 }

@@ -42,8 +42,8 @@ void sampleWeightGradient(const ModeProduct& product, Index cols, T* gradient, c
       continue;
     }
     for (Index first = sample * run; first < in.cols; first += samples * run) {
-      multiply(product.weights(gradient, k), out.block(0, first, out.rows, run), in.block(0, first, in.rows, run).transposed(),
-               first == sample * run ? Write::Replace : Write::Add);
+      multiply(product.weights(gradient, k), out.block(0, first, out.rows, run),
+               in.block(0, first, in.rows, run).transposed(), first == sample * run ? Write::Replace : Write::Add);
     }
   }
 }
@@ -86,7 +86,8 @@ MatrixView<T> Pass<T>::input(Index index, Index samples) {
 
 template <typename T>
 T* Pass<T>::spare(const T* busy, const T* alsoBusy) {
-  return std::ranges::find_if(scratch_, [=](const Buffer<T>& b) { return b.data() != busy && b.data() != alsoBusy; })->data();
+  return std::ranges::find_if(scratch_, [=](const Buffer<T>& b) { return b.data() != busy && b.data() != alsoBusy; })
+      ->data();
 }
 
 template <typename T>
@@ -99,7 +100,8 @@ const T* Pass<T>::forward(const T* weights, Index samples, Dropout dropout) {
 template <typename T>
 const T* Pass<T>::forwardAgain(const T* weights, WeightGroup changed) {
   const Index samples = samples_;
-  const Index unchanged = overlap(architecture_->layers()[0].products[0].group(), changed) || tapes_[0].products.size() == 1 ? 0 : 1;
+  const Index unchanged =
+      overlap(architecture_->layers()[0].products[0].group(), changed) || tapes_[0].products.size() == 1 ? 0 : 1;
   const T* x = input_.data();
   for (Index l = 0; l < std::ssize(tapes_); ++l) {
     const Layer& layer = architecture_->layers()[l];
@@ -107,7 +109,8 @@ const T* Pass<T>::forwardAgain(const T* weights, WeightGroup changed) {
     tape.input = x;
     if (layer.flattens) swapOuterAxes(tape.flattened.data(), x, layer.input.lines(), samples, layer.input.cols);
     for (Index p = l == 0 ? unchanged : 0; p < std::ssize(layer.products); ++p) {
-      applyProduct(layer.products[p], weights, tape.inputOf(layer, p), tape.products[p].data(), samples, Write::Replace);
+      applyProduct(layer.products[p], weights, tape.inputOf(layer, p), tape.products[p].data(), samples,
+                   Write::Replace);
     }
     T* y = tape.products.back().data();
     const BlockShape shape = blockOf(layer.output);
@@ -167,7 +170,8 @@ void Pass<T>::backward(const T* weights, T* gradient, Write write, WeightGroup g
       weights, group,
       [&](const Layer&, const ModeProduct& product, const T* x, const T* dy) {
         for (Index k = 0; k < product.channels; ++k) {
-          multiply(product.weights(gradient, k), product.output(dy, samples_, k), product.input(x, samples_, k).transposed(), write);
+          multiply(product.weights(gradient, k), product.output(dy, samples_, k),
+                   product.input(x, samples_, k).transposed(), write);
         }
       },
       [&](const Layer& layer, T* to, const T* from, const T* outputs) {
@@ -183,7 +187,8 @@ void Pass<T>::backwardEach(const T* weights, const MatrixView<T>& gradients) {
       weights, WeightGroup::All,
       [&](const Layer& layer, const ModeProduct& product, const T* x, const T* dy) {
         if (product.role == WeightRole::Dense) {
-          outerProducts<T>(gradients.block(0, product.offset, samples_, product.to * product.from), {dy, samples_, product.to}, {x, samples_, product.from});
+          outerProducts<T>(gradients.block(0, product.offset, samples_, product.to * product.from),
+                           {dy, samples_, product.to}, {x, samples_, product.from});
           return;
         }
         for (Index s = 0; s < samples_; ++s) {
@@ -218,12 +223,15 @@ const T* Pass<T>::tangent(const T* weights, const T* direction, WeightGroup grou
       if (change == nullptr && !moves) continue;
       T* next = spare(change, skipped);
       if (change != nullptr) applyProduct<T>(product, weights, change, next, samples_, Write::Replace);
-      if (moves) applyProduct(product, direction, tape.inputOf(layer, p), next, samples_, change != nullptr ? Write::Add : Write::Replace);
+      if (moves)
+        applyProduct(product, direction, tape.inputOf(layer, p), next, samples_,
+                     change != nullptr ? Write::Add : Write::Replace);
       change = next;
     }
     if (change == nullptr) continue;
     const BlockShape shape = blockOf(layer.output);
-    if (layer.spec.bias && overlap(WeightGroup::Left, group)) activate(Activation::Identity, change, direction + layer.biasOffset, shape);
+    if (layer.spec.bias && overlap(WeightGroup::Left, group))
+      activate(Activation::Identity, change, direction + layer.biasOffset, shape);
     multiplyBySlope<T>(layer.spec.activation, change, change, tape.products.back().data(), nullptr, shape);
     if (dropsOut(l)) dropOut(change, change, shape.size(), dropout_.rate, dropout_.seed + l);
     if (skipped != nullptr) addScaled<T>(change, change, 1, skipped, shape.size());

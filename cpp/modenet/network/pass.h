@@ -61,7 +61,8 @@ class Pass {
   };
 
   template <typename WeightGradient, typename BiasGradient>
-  void propagateBack(const T* weights, WeightGroup group, const WeightGradient& weightGradient, const BiasGradient& slopeAndBias);
+  void propagateBack(const T* weights, WeightGroup group, const WeightGradient& weightGradient,
+                     const BiasGradient& slopeAndBias);
   const T* gatherOutputs(const T* block, T* to) const;
   void scatterOutputGradient(T* block) const;
   [[nodiscard]] Index cellOffset(Index output, Index sample) const;

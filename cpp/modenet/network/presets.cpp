@@ -17,7 +17,9 @@ std::vector<LayerSpec> presetLayers(Preset preset, const NetworkSpec& spec, cons
   const Extent input = Extent::of(spec.input, "input");
   const Extent output = Extent::of(spec.output, "output");
   const bool accurate = preset == Preset::Accurate;
-  const auto layer = [&](Shape shape, bool residual = false) { return LayerSpec{std::move(shape), like.activation, like.bias, residual}; };
+  const auto layer = [&](Shape shape, bool residual = false) {
+    return LayerSpec{std::move(shape), like.activation, like.bias, residual};
+  };
   if (input.lines() == 1 || (input.channels == 1 && input.cols == 1)) {
     const Shape units{fitted(input.size(), 64, 128)};
     if (accurate) return {layer(units), layer(units, true), layer(units, true)};
@@ -25,15 +27,18 @@ std::vector<LayerSpec> presetLayers(Preset preset, const NetworkSpec& spec, cons
   }
   // A field is not squeezed far below the size that it must come out at.
   const bool toField = output.lines() > 1 && output.cols > 1;
-  const auto side = [&](Index in, Index out, Index most) { return fitted(std::max(in, toField ? out : 1), 16, toField ? std::clamp<Index>(out, most, 64) : most); };
+  const auto side = [&](Index in, Index out, Index most) {
+    return fitted(std::max(in, toField ? out : 1), 16, toField ? std::clamp<Index>(out, most, 64) : most);
+  };
   if (!accurate) {
     Shape shape{side(input.rows, output.rows, 32), side(input.cols, output.cols, 32)};
-    if (input.channels > 1 || output.channels > 1) shape.insert(shape.begin(), std::clamp<Index>(std::max(input.channels, output.channels), 2, 4));
+    if (input.channels > 1 || output.channels > 1)
+      shape.insert(shape.begin(), std::clamp<Index>(std::max(input.channels, output.channels), 2, 4));
     return {layer(shape), layer(shape)};
   }
   // Four channels at about seven tenths of the input's size, then smaller ones that keep a dense head light.
-  const Shape body{std::clamp<Index>(std::max(input.channels, output.channels), 4, 8), side(input.rows * 7 / 10, output.rows, 32),
-                   side(input.cols * 7 / 10, output.cols, 32)};
+  const Shape body{std::clamp<Index>(std::max(input.channels, output.channels), 4, 8),
+                   side(input.rows * 7 / 10, output.rows, 32), side(input.cols * 7 / 10, output.cols, 32)};
   return {layer(body), layer(body, true), layer(body, true), toField ? layer(body, true) : layer({body[0], 12, 12})};
 }
 
@@ -43,7 +48,8 @@ Head defaultHead(const NetworkSpec& spec) {
 }
 
 NetworkSpec paperNetwork(const Shape& input, Index classes, Index depth) {
-  if (input.size() != 2) fail(ErrorKind::Shape, {"input is ", describe(input), ", but the paper's network takes [rows, cols]."});
+  if (input.size() != 2)
+    fail(ErrorKind::Shape, {"input is ", describe(input), ", but the paper's network takes [rows, cols]."});
   requireValue(depth >= 1 && depth <= 256, "depth", static_cast<double>(depth), "from 1 to 256");
   std::vector<LayerSpec> layers(depth, {input, Activation::Tanh, false});
   // Scores of ±1 could never give a confident probability.

@@ -33,7 +33,10 @@ double forwardCost(const Architecture& architecture) {
 }
 
 Runner::Runner(const Model& model, Index capacity)
-    : model_(&model), pass_(model.architecture, capacity), warped_(model.architecture.input().size()), labels_(capacity) {}
+    : model_(&model),
+      pass_(model.architecture, capacity),
+      warped_(model.architecture.input().size()),
+      labels_(capacity) {}
 
 void Runner::load(const Samples& samples, Selection block, const Objective& objective, std::uint64_t seed) {
   const Extent extent = model_->architecture.input();
@@ -75,7 +78,8 @@ Totals Runner::score(const float* outputs, const Samples& samples, Selection blo
   for (Index i = 0; i < block.count; ++i) {
     float* target = gradient + i * size;
     standardize({target, 1, size}, samples.targets + block[i] * size, scaling.offsetData(), scaling.factorData());
-    totals.squaredError += unscaledSquaredDistance(&scores(i, 0), target, scaling.factorData(), size) / static_cast<double>(size);
+    totals.squaredError +=
+        unscaledSquaredDistance(&scores(i, 0), target, scaling.factorData(), size) / static_cast<double>(size);
   }
   totals.loss = squaredError(scores, gradient);
   return totals;

@@ -50,7 +50,8 @@ class alignas(cacheLineBytes) Runner {
     const Index capacity = pass_.capacity();
     const Index even = divideRoundingUp(selection.count, divideRoundingUp(selection.count, capacity));
     const Index size = std::min(capacity, divideRoundingUp(even, 4) * 4);
-    for (Index done = 0; done < selection.count; done += size) use(selection.part(done, std::min(size, selection.count - done)));
+    for (Index done = 0; done < selection.count; done += size)
+      use(selection.part(done, std::min(size, selection.count - done)));
   }
 
  private:

@@ -44,6 +44,7 @@ struct Selection {
 void requireFiniteSamples(const float* values, Index count, const Shape& shape, std::string_view name, Index first = 0);
 
 // Refuses no samples, values that are not finite, and labels that are no class.
-void requireLearnable(const Samples& samples, const NetworkSpec& spec, std::string_view x = "x", std::string_view y = "y");
+void requireLearnable(const Samples& samples, const NetworkSpec& spec, std::string_view x = "x",
+                      std::string_view y = "y");
 
 }  // namespace modenet

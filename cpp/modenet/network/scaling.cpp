@@ -26,10 +26,7 @@ float toFactor(double spread) { return static_cast<float>(1 / std::clamp(spread,
 }  // namespace
 
 Scaling::Scaling(Extent extent, Of of)
-    : extent_(extent),
-      of_(of),
-      offsets_(extent.size(), 0),
-      factors_(extent.size(), 1) {}
+    : extent_(extent), of_(of), offsets_(extent.size(), 0), factors_(extent.size(), 1) {}
 
 void Scaling::settle() {
   settled_ = true;
@@ -84,7 +81,8 @@ std::vector<double> Scaling::unitsOfElements() {
   const bool isImage = extent_.lines() > 1 && extent_.cols > 1 && commonBackground &&
                        std::min(std::ranges::min(lines), std::ranges::min(cols)) * 256 >= widest;
   std::vector<double> units(extent_.size(), widest);
-  for (Index i = 0; !isImage && i < extent_.size(); ++i) units[i] = lines[i / extent_.cols] * cols[i % extent_.cols] / widest;
+  for (Index i = 0; !isImage && i < extent_.size(); ++i)
+    units[i] = lines[i / extent_.cols] * cols[i % extent_.cols] / widest;
   return units;
 }
 
@@ -105,7 +103,8 @@ bool Scaling::update() {
   const double overall = mean.mean();
   const double apart = (mean - overall).square().mean();
   const double variance = (asArray(column(SquaredDeviations), size) / unit.square()).mean() / observed();
-  const bool asWhole = of_ == Of::UnbiasedInputs && unit.minCoeff() == unit.maxCoeff() && apart < variance * unit[0] * unit[0];
+  const bool asWhole =
+      of_ == Of::UnbiasedInputs && unit.minCoeff() == unit.maxCoeff() && apart < variance * unit[0] * unit[0];
   for (Index i = 0; i < size; ++i) {
     offsets_[i] = static_cast<float>(asWhole ? overall : mean[i]);
     factors_[i] = toFactor(unit[i] * std::sqrt(variance));

@@ -7,7 +7,8 @@ namespace modenet {
 Extent Extent::of(const Shape& shape, std::string_view name) {
   constexpr Index maxValues = 1 << 22;
   if (shape.empty() || shape.size() > 3) {
-    fail(ErrorKind::Shape, {name, " is ", describe(shape), ", but it must be [size], [rows, cols] or [channels, rows, cols]."});
+    fail(ErrorKind::Shape,
+         {name, " is ", describe(shape), ", but it must be [size], [rows, cols] or [channels, rows, cols]."});
   }
   if (checkedSize(shape, 1, name) > maxValues) {
     fail(ErrorKind::Shape, {name, " is ", describe(shape), ", but the limit is ", maxValues, " values."});

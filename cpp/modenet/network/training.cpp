@@ -34,7 +34,8 @@ Training::Training(Model& model, Runners& runners, Learner& learner, const Sampl
   settings_ = resolve(options_, architecture, defaultOptimizer, training_.count, Regime::Fit);
   epochs_ = options_.epochs.value_or(defaultEpochs(training_.count, settings_));
   // Decay adds up over the steps, so a long run takes less of it at each.
-  const double steps = static_cast<double>(epochs_) * static_cast<double>(divideRoundingUp(training_.count, settings_.batchSize));
+  const double steps =
+      static_cast<double>(epochs_) * static_cast<double>(divideRoundingUp(training_.count, settings_.batchSize));
   if (!options_.weightDecay) settings_.weightDecay *= std::min(1.0, stepsAtFullDecay / steps);
   const double perThread = std::max(1.0, multiplyAddsPerRound / (3 * forwardCost(architecture)));
   samplesPerRound_ = static_cast<Index>(perThread) * runners.pool().threads();
@@ -57,8 +58,8 @@ void Training::split(const Samples& validation) {
 
   const Index held = std::max<Index>(1, std::lround(options_.validationFraction * static_cast<double>(samples_.count)));
   if (held >= samples_.count) {
-    fail(ErrorKind::Value, {"validation is ", options_.validationFraction, ", which leaves none of the ", samples_.count,
-                            " samples to train on."});
+    fail(ErrorKind::Value, {"validation is ", options_.validationFraction, ", which leaves none of the ",
+                            samples_.count, " samples to train on."});
   }
   // By the model's seed alone, so that a later fit on the same data holds out the same samples.
   if (options_.shuffle) Random(learner_->seed()).shuffle(std::span(order_));
@@ -74,7 +75,8 @@ void Training::balanceClasses() {
   for (Index i = 0; i < training_.count; ++i) ++counts[static_cast<Index>(samples_.targets[training_[i]])];
   const auto present = static_cast<float>(std::ssize(counts) - std::ranges::count(counts, 0));
   for (const Index count : counts) {
-    options_.classWeights.push_back(static_cast<float>(training_.count) / (present * static_cast<float>(std::max<Index>(count, 1))));
+    options_.classWeights.push_back(static_cast<float>(training_.count) /
+                                    (present * static_cast<float>(std::max<Index>(count, 1))));
   }
 }
 
@@ -104,13 +106,14 @@ void Training::learnSome() {
   const double warmup = options_.warmup.value_or(settings_.optimizer == Optimizer::Kaczmarz ? 0 : 0.05);
   const double step = static_cast<double>(completedEpochs_) * static_cast<double>(batches) + static_cast<double>(batch);
   // A last batch of a sample or two must not take a full step.
-  const double fullness = static_cast<double>(batchEnd - batch * settings_.batchSize) / static_cast<double>(settings_.batchSize);
-  const double rateFactor =
-      fullness * scheduleFactor(options_.schedule, warmup, step, static_cast<double>(epochs_) * static_cast<double>(batches));
+  const double fullness =
+      static_cast<double>(batchEnd - batch * settings_.batchSize) / static_cast<double>(settings_.batchSize);
+  const double rateFactor = fullness * scheduleFactor(options_.schedule, warmup, step,
+                                                      static_cast<double>(epochs_) * static_cast<double>(batches));
 
   const float* classWeights = options_.classWeights.empty() ? nullptr : options_.classWeights.data();
-  const Totals totals =
-      learner_->learn(samples_, training_.part(learned_, count), settings_, classWeights, rateFactor, learned_ + count == batchEnd);
+  const Totals totals = learner_->learn(samples_, training_.part(learned_, count), settings_, classWeights, rateFactor,
+                                        learned_ + count == batchEnd);
   learned_ += count;
   epoch_.training += totals;
   totals_ += totals;

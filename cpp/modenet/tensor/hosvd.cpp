@@ -24,18 +24,21 @@ void complete(HosvdOptions& options, const Shape& shape) {
   }
   if (options.ranks.size() == 1) options.ranks.resize(options.modes.size(), Index{options.ranks[0]});
   if (!options.ranks.empty() && options.ranks.size() != options.modes.size()) {
-    fail(ErrorKind::Shape, {"ranks has ", options.ranks.size(), " entries, but ", options.modes.size(), " modes are decomposed."});
+    fail(ErrorKind::Shape,
+         {"ranks has ", options.ranks.size(), " entries, but ", options.modes.size(), " modes are decomposed."});
   }
   for (std::size_t k = 0; k < options.modes.size(); ++k) {
     const ModeLayout layout = ModeLayout::of(shape, options.modes[k]);
-    if (std::ranges::count(options.modes, options.modes[k]) > 1) fail(ErrorKind::Value, {"modes names mode ", options.modes[k], " twice."});
+    if (std::ranges::count(options.modes, options.modes[k]) > 1)
+      fail(ErrorKind::Value, {"modes names mode ", options.modes[k], " twice."});
     if (options.ranks.empty()) continue;
     requireValue(options.ranks[k] >= 1, "A rank", static_cast<double>(options.ranks[k]), "at least 1");
     options.ranks[k] = std::min({options.ranks[k], layout.size, layout.columns()});
   }
   const double tolerance = options.tolerance.value_or(0);
   requireValue(tolerance >= 0 && tolerance < 1, "tolerance", tolerance, "at least 0 and below 1");
-  requireValue(options.iterations.value_or(0) >= 0, "iterations", static_cast<double>(options.iterations.value_or(0)), "at least 0");
+  requireValue(options.iterations.value_or(0) >= 0, "iterations", static_cast<double>(options.iterations.value_or(0)),
+               "at least 0");
 }
 
 void multiplyByPowerOfTwo(std::span<double> values, int exponent) {
@@ -67,7 +70,8 @@ void fixSigns(Tensor& vectors) {
 
 class Decomposer {
  public:
-  Decomposer(HosvdOptions options, double squares, ThreadPool& pool) : options_(std::move(options)), squares_(squares), pool_(&pool) {}
+  Decomposer(HosvdOptions options, double squares, ThreadPool& pool)
+      : options_(std::move(options)), squares_(squares), pool_(&pool) {}
 
   // Takes the modes in turn, each on what the ones before it left. The errors are orthogonal to each other, so the
   // discarded singular values add up to the true error, with no difference of large numbers.
@@ -79,7 +83,8 @@ class Decomposer {
       const Tensor& rest = k == 0 ? x : tucker.core;
       const auto choose = [&](const std::vector<double>& values) { return chooseRank(values, k, discarded); };
       Spectrum spectrum = modeSvd(rest, tucker.modes[k], choose, *pool_);
-      for (std::size_t i = spectrum.vectors.rows(); i < spectrum.values.size(); ++i) discarded += spectrum.values[i] * spectrum.values[i];
+      for (std::size_t i = spectrum.vectors.rows(); i < spectrum.values.size(); ++i)
+        discarded += spectrum.values[i] * spectrum.values[i];
       fixSigns(spectrum.vectors);
       tucker.core = modeProduct(rest, spectrum.vectors.matrix(), tucker.modes[k], *pool_);
       if (owner != nullptr) *owner = Tensor();
@@ -97,7 +102,8 @@ class Decomposer {
       const Tensor& start = k == 0 ? x : done;
       Tensor projected;
       for (std::size_t later = tucker.modes.size() - 1; later > k; --later) {
-        projected = modeProduct(projected.size() > 0 ? projected : start, tucker.factors[later].matrix(), tucker.modes[later], *pool_);
+        projected = modeProduct(projected.size() > 0 ? projected : start, tucker.factors[later].matrix(),
+                                tucker.modes[later], *pool_);
       }
       tucker.factors[k] = leadingVectors(projected.size() > 0 ? projected : start, tucker, k);
       done = modeProduct(start, tucker.factors[k].matrix(), tucker.modes[k], *pool_);
@@ -118,12 +124,14 @@ class Decomposer {
 
   // Expectation-maximisation: the missing values start at the mean, and then take those of the fit.
   Tucker fitObserved(Tensor& x) const {
-    const auto observed = static_cast<double>(x.size() - std::count(options_.observed, options_.observed + x.size(), 0));
+    const auto observed =
+        static_cast<double>(x.size() - std::count(options_.observed, options_.observed + x.size(), 0));
     const double mean = std::accumulate(x.data(), x.data() + x.size(), 0.0) / observed;
     for (Index i = 0; i < x.size(); ++i) x.data()[i] = options_.observed[i] != 0 ? x.data()[i] : mean;
     Tucker tucker = truncate(x, nullptr);
     double error = refill(x, tucker);
-    for (Index round = 0; round < options_.iterations.value_or(defaultMaskIterations) && error > roundingLevel; ++round) {
+    for (Index round = 0; round < options_.iterations.value_or(defaultMaskIterations) && error > roundingLevel;
+         ++round) {
       if (options_.tolerance) {
         tucker = truncate(x, nullptr);
       } else {
@@ -137,7 +145,8 @@ class Decomposer {
     return tucker;
   }
 
-  // Truncating one mode spoils the orthogonality of the core in the others. Rotating within the factors' spans mends it.
+  // Truncating one mode spoils the orthogonality of the core in the others. Rotating within the factors' spans mends
+  // it.
   void makeCanonical(Tucker& tucker) const {
     for (std::size_t k = 0; k < tucker.modes.size(); ++k) {
       const Tensor rotation = leadingVectors(tucker.core, tucker, k);
@@ -164,7 +173,8 @@ class Decomposer {
       // Each mode may spend an equal share of what is left, less a margin for rounding.
       const double allowed = std::max(0.0, tolerance * (1 - 1e-7) - roundingLevel);
       double budget = (allowed * allowed * squares_ - discarded) / static_cast<double>(options_.modes.size() - k);
-      for (; rank > 1 && values[rank - 1] * values[rank - 1] <= budget; --rank) budget -= values[rank - 1] * values[rank - 1];
+      for (; rank > 1 && values[rank - 1] * values[rank - 1] <= budget; --rank)
+        budget -= values[rank - 1] * values[rank - 1];
     } else {
       while (rank > 1 && values[rank - 1] <= roundingLevel * values[0]) --rank;
     }
@@ -211,7 +221,8 @@ Tucker hosvd(Tensor tensor, HosvdOptions options, ThreadPool& pool) {
 
   multiplyByPowerOfTwo(tucker.core.values(), exponent);
   for (std::vector<double>& values : tucker.singularValues) multiplyByPowerOfTwo(values, exponent);
-  if (std::isinf(tucker.singularValues[0][0])) fail(ErrorKind::Value, {"The largest singular value of x is past 1.8e308. Use a larger unit."});
+  if (std::isinf(tucker.singularValues[0][0]))
+    fail(ErrorKind::Value, {"The largest singular value of x is past 1.8e308. Use a larger unit."});
   return tucker;
 }
 

@@ -22,7 +22,7 @@ struct HosvdOptions {
   std::vector<Index> modes;  // empty for all
   std::vector<Index> ranks;  // one for each mode, or one for all; with a tolerance, upper bounds
   std::optional<double> tolerance;
-  std::optional<Index> iterations;  // of higher-order orthogonal iteration, at most
+  std::optional<Index> iterations;         // of higher-order orthogonal iteration, at most
   const std::uint8_t* observed = nullptr;  // zero where a value is missing
 };
 

@@ -26,7 +26,8 @@ Tensor affineBasis(const Splines& axis) {
   addScaled(missing.data(), missing.data(), -1.0, constant.data(), knots);
   const bool spansConstant = squaredNorm(missing.data(), knots) < 1e-20 * static_cast<double>(knots);
   const auto magnitude = [](double share) { return std::abs(share); };
-  const Index replaced = spansConstant ? std::ranges::max_element(shares.values(), {}, magnitude) - shares.values().begin() : -1;
+  const Index replaced =
+      spansConstant ? std::ranges::max_element(shares.values(), {}, magnitude) - shares.values().begin() : -1;
 
   Tensor basis({functions.rows() + (spansConstant ? 0 : 1), knots});
   double* next = std::copy_n(constant.data(), knots, basis.data());
@@ -107,7 +108,8 @@ Tensor shrinkingStep(const Tensor& fine, double mu, ThreadPool& pool) {
   // The Lagrange multiplier that makes the rows of D sum to zero.
   if (!factorCholesky(inverseSum.matrix(), pool)) return Tensor::zeros({k, k});
   solveCholesky(inverseSum.matrix(), stepSum.data());
-  for (Index i = 0; i < k; ++i) addScaled<double>(step.row(i), step.row(i), -1, product(stepSum.matrix(), inverses[i].matrix()).data(), k);
+  for (Index i = 0; i < k; ++i)
+    addScaled<double>(step.row(i), step.row(i), -1, product(stepSum.matrix(), inverses[i].matrix()).data(), k);
   return step;
 }
 
@@ -117,7 +119,8 @@ void shrink(Tensor& weights, const std::vector<double>& knots, ThreadPool& pool)
   std::vector<double> points{knots.back()};
   for (Index i = 0; i < (std::ssize(knots) - 1) * perInterval; ++i) {
     const Index left = i / perInterval;
-    points.push_back(std::lerp(knots[left], knots[left + 1], static_cast<double>(i % perInterval) / static_cast<double>(perInterval)));
+    points.push_back(std::lerp(knots[left], knots[left + 1],
+                               static_cast<double>(i % perInterval) / static_cast<double>(perInterval)));
   }
   Tensor fine = Splines(knots, weights.transposed()).sample(points).transposed();
   double mu = 0.3 / static_cast<double>(points.size());
@@ -129,7 +132,8 @@ void shrink(Tensor& weights, const std::vector<double>& knots, ThreadPool& pool)
       if (change.data()[i] < 0) length = std::min(length, -0.7 * fine.data()[i] / change.data()[i]);
     }
     addScaled(fine.data(), fine.data(), length, change.data(), fine.size());
-    addScaled<double>(weights.data(), weights.data(), length, product(step.matrix(), weights.matrix()).data(), weights.size());
+    addScaled<double>(weights.data(), weights.data(), length, product(step.matrix(), weights.matrix()).data(),
+                      weights.size());
   }
 }
 
@@ -139,7 +143,8 @@ TensorProduct convexForm(const TensorProduct& function, Hull hull, ThreadPool& p
   TensorProduct convex{{}, function.core};
   for (const Splines& axis : function.axes) {
     if (axis.count() >= maxVertices) {
-      fail(ErrorKind::Value, {"Axis ", convex.axes.size(), " has rank ", axis.count(), ", but a hull needs one below ", maxVertices, "."});
+      fail(ErrorKind::Value, {"Axis ", convex.axes.size(), " has rank ", axis.count(), ", but a hull needs one below ",
+                              maxVertices, "."});
     }
     const Tensor basis = affineBasis(axis);
     Tensor weights = hull == Hull::Snnn ? regularWeights(basis) : inscribedWeights(basis);

@@ -19,7 +19,8 @@ constexpr Index cachedValues = 1 << 17;
 
 ModeLayout ModeLayout::of(const Shape& shape, Index mode) {
   if (mode < 0 || mode >= std::ssize(shape)) {
-    fail(ErrorKind::Value, {"mode is ", mode, ", but a tensor of shape ", describe(shape), " has modes 0 to ", std::ssize(shape) - 1, "."});
+    fail(ErrorKind::Value, {"mode is ", mode, ", but a tensor of shape ", describe(shape), " has modes 0 to ",
+                            std::ssize(shape) - 1, "."});
   }
   ModeLayout layout{.size = shape[mode]};
   for (Index axis = 0; axis < std::ssize(shape); ++axis) {
@@ -66,7 +67,8 @@ Tensor fold(const Tensor& matrix, Index mode, const Shape& shape) {
 Tensor modeProduct(const Tensor& tensor, const MatrixView<const double>& matrix, Index mode, ThreadPool& pool) {
   const auto [outer, size, inner] = ModeLayout::of(tensor.shape(), mode);
   if (matrix.cols != size) {
-    fail(ErrorKind::Shape, {"The matrix has ", matrix.cols, " columns, but mode ", mode, " of ", describe(tensor.shape()), " has size ", size, "."});
+    fail(ErrorKind::Shape, {"The matrix has ", matrix.cols, " columns, but mode ", mode, " of ",
+                            describe(tensor.shape()), " has size ", size, "."});
   }
   Shape shape = tensor.shape();
   shape[mode] = matrix.rows;
@@ -80,7 +82,8 @@ Tensor modeProduct(const Tensor& tensor, const MatrixView<const double>& matrix,
     pool.forEachOfCost(divideRoundingUp(outer, panelWidth), cost, [&](Index task, int) {
       const Index first = task * panelWidth;
       const Index count = std::min(panelWidth, products.rows - first);
-      multiply(products.block(first, 0, count, products.cols), fibres.block(first, 0, count, fibres.cols), matrix.transposed());
+      multiply(products.block(first, 0, count, products.cols), fibres.block(first, 0, count, fibres.cols),
+               matrix.transposed());
     });
     return result;
   }

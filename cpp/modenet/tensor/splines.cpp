@@ -12,11 +12,13 @@ namespace modenet {
 
 void requireKnots(std::span<const double> knots, std::string_view name) {
   constexpr Index maxKnots = 1024;
-  if (knots.empty() || std::ssize(knots) > maxKnots) fail(ErrorKind::Shape, {name, " has ", knots.size(), " points, but it must have 1 to ", maxKnots, "."});
+  if (knots.empty() || std::ssize(knots) > maxKnots)
+    fail(ErrorKind::Shape, {name, " has ", knots.size(), " points, but it must have 1 to ", maxKnots, "."});
   const Shape shape{std::ssize(knots)};
   requireFinite(knots, shape, name);
   for (std::size_t i = 1; i < knots.size(); ++i) {
-    if (knots[i] <= knots[i - 1]) fail(ErrorKind::Value, {name, " must rise strictly, but ", knots[i], " follows ", knots[i - 1], "."});
+    if (knots[i] <= knots[i - 1])
+      fail(ErrorKind::Value, {name, " must rise strictly, but ", knots[i], " follows ", knots[i - 1], "."});
   }
 }
 
@@ -92,7 +94,8 @@ void Splines::evaluate(double at, double* out, int derivative) const {
   if (derivative == 2) w = {6 * (t - s) / h / h, 6 * (s - t) / h / h, (6 * t - 4) / h, (6 * t - 2) / h};
   const double* values = values_.row(i);
   const double* slopes = slopes_.row(i);
-  for (Index j = 0; j < width; ++j) out[j] = w[0] * values[j] + w[1] * values[width + j] + w[2] * slopes[j] + w[3] * slopes[width + j];
+  for (Index j = 0; j < width; ++j)
+    out[j] = w[0] * values[j] + w[1] * values[width + j] + w[2] * slopes[j] + w[3] * slopes[width + j];
 }
 
 Tensor Splines::sample(std::span<const double> points) const {
@@ -102,7 +105,9 @@ Tensor Splines::sample(std::span<const double> points) const {
 }
 
 Tensor Splines::innerProducts(int derivative) const {
-  if (knots_.size() == 1) return derivative == 0 ? product(values_.matrix().transposed(), values_.matrix()) : Tensor::zeros({count(), count()});
+  if (knots_.size() == 1)
+    return derivative == 0 ? product(values_.matrix().transposed(), values_.matrix())
+                           : Tensor::zeros({count(), count()});
   // Four-point Gauss-Legendre is exact for a product of two cubics.
   constexpr std::array nodes{0.06943184420297371, 0.33000947820757187, 0.6699905217924281, 0.9305681557970262};
   constexpr std::array weights{0.17392742256872692, 0.32607257743127305, 0.32607257743127305, 0.17392742256872692};

@@ -15,15 +15,16 @@ namespace {
 // L, where the L2 inner product of two splines is (Lᵀ·u)·(Lᵀ·v) for their values u and v at the knots.
 Tensor massFactor(const std::vector<double>& knots, ThreadPool& pool) {
   Tensor factor = Splines::cardinal(knots).innerProducts();
-  if (!factorCholesky(factor.matrix(), pool)) fail(ErrorKind::Value, {"The grid is too uneven: some of its points nearly coincide."});
+  if (!factorCholesky(factor.matrix(), pool))
+    fail(ErrorKind::Value, {"The grid is too uneven: some of its points nearly coincide."});
   for (Index row = 0; row < factor.rows(); ++row) std::fill(factor.row(row) + row + 1, factor.row(row + 1), 0.0);
   return factor;
 }
 
 // `weighted` is the function in coordinates where L2 is the plain inner product: Lᵀ times its values along each axis,
 // then, unless `bases` is empty, projected on their rows.
-TpForm decompose(const Grid& grid, const std::vector<Tensor>& massFactors, const std::vector<Tensor>& bases, Tensor weighted,
-                 HosvdOptions options, ThreadPool& pool) {
+TpForm decompose(const Grid& grid, const std::vector<Tensor>& massFactors, const std::vector<Tensor>& bases,
+                 Tensor weighted, HosvdOptions options, ThreadPool& pool) {
   options.modes.clear();
   for (Index axis = 0; axis < std::ssize(grid); ++axis) options.modes.push_back(axis);
   Tucker tucker = hosvd(std::move(weighted), std::move(options), pool);
@@ -92,7 +93,8 @@ double withinKnots(double value, const std::vector<double>& knots, std::string_v
   const double high = knots.back();
   if (value >= low && value <= high) return value;
   // A value may have been through float32 on its way here.
-  const double slack = std::min(1.2e-7 * std::max(std::abs(low), std::abs(high)), low < high ? 1e-4 * (high - low) : HUGE_VAL);
+  const double slack =
+      std::min(1.2e-7 * std::max(std::abs(low), std::abs(high)), low < high ? 1e-4 * (high - low) : HUGE_VAL);
   if (!std::isfinite(value) || (!clamp && (value < low - slack || value > high + slack))) {
     fail(ErrorKind::Value, {name, " is ", value, ", but it must be within the model's range, ", low, " to ", high,
                             std::isfinite(value) ? ". Pass { clamp: true } to use the nearest end." : "."});
@@ -100,12 +102,14 @@ double withinKnots(double value, const std::vector<double>& knots, std::string_v
   return std::clamp(value, low, high);
 }
 
-void admitPoints(const TensorProduct& product, double* points, Index count, bool clamp, std::span<const std::string> names) {
+void admitPoints(const TensorProduct& product, double* points, Index count, bool clamp,
+                 std::span<const std::string> names) {
   for (Index row = 0; row < count; ++row) {
     for (std::size_t axis = 0; axis < product.axes.size(); ++axis, ++points) {
       const std::vector<double>& knots = product.axes[axis].knots();
       if (*points >= knots.front() && *points <= knots.back()) continue;
-      const std::string name = axis < names.size() ? join({"Parameter \"", names[axis], "\""}) : join({"Parameter ", axis, " (p[", axis, "])"});
+      const std::string name = axis < names.size() ? join({"Parameter \"", names[axis], "\""})
+                                                   : join({"Parameter ", axis, " (p[", axis, "])"});
       *points = withinKnots(*points, knots, count > 1 ? join({name, " in row ", row}) : name, clamp);
     }
   }

@@ -44,6 +44,7 @@ TpForm tpTransform(const TensorProduct& function, HosvdOptions options, ThreadPo
 double withinKnots(double value, const std::vector<double>& knots, std::string_view name, bool clamp);
 
 // The same, in place, for points of [count][axes]. With no `names`, errors call the parameters "p[0]" and so on.
-void admitPoints(const TensorProduct& product, double* points, Index count, bool clamp, std::span<const std::string> names = {});
+void admitPoints(const TensorProduct& product, double* points, Index count, bool clamp,
+                 std::span<const std::string> names = {});
 
 }  // namespace modenet

@@ -34,7 +34,9 @@ std::vector<Slice> slicesOf(const Architecture& architecture, Index layer, Axis 
   std::vector<Slice> slices;
   for (const WeightBlock& block : architecture.blocks()) {
     const Index cols = block.shape.back();
-    const auto add = [&](Index inner, int power) { slices.push_back({block.offset, {block.size / sizes[axis] / inner, sizes[axis], inner}, power}); };
+    const auto add = [&](Index inner, int power) {
+      slices.push_back({block.offset, {block.size / sizes[axis] / inner, sizes[axis], inner}, power});
+    };
     const Index within = ModeLayout::of(sizes, axis).inner;
     const WeightRole role = block.role;
     if (block.layer == layer) {
@@ -65,10 +67,14 @@ Tensor unitRows(const std::vector<Slice>& slices, const double* weights, int pow
   return Tensor::copyOf({values.data(), units, std::ssize(values) / units});
 }
 
-void alignAxis(const std::vector<Slice>& slices, Activation activation, std::vector<double>& weights, const double* reference) {
+void alignAxis(const std::vector<Slice>& slices, Activation activation, std::vector<double>& weights,
+               const double* reference) {
   const bool odd = activation == Activation::Tanh || activation == Activation::Identity;
   const bool homogeneous = activation != Activation::Tanh && activation != Activation::Sigmoid;
-  const auto overlap = [&](int power) { return product(unitRows(slices, reference, power).matrix(), unitRows(slices, weights.data(), power).matrix().transposed()); };
+  const auto overlap = [&](int power) {
+    return product(unitRows(slices, reference, power).matrix(),
+                   unitRows(slices, weights.data(), power).matrix().transposed());
+  };
   Tensor signs = overlap(1);
   addScaled<double>(signs.data(), signs.data(), 1, overlap(-1).data(), signs.size());
   Tensor scores = signs;
@@ -80,35 +86,43 @@ void alignAxis(const std::vector<Slice>& slices, Activation activation, std::vec
     double in = 0;
     double out = 0;
     for (const Slice& slice : slices) {
-      for (Index column = 0; slice.power != 0 && column < slice.layout.columns(); ++column) (slice.power > 0 ? in : out) += of[slice.at(unit, column)] * of[slice.at(unit, column)];
+      for (Index column = 0; slice.power != 0 && column < slice.layout.columns(); ++column)
+        (slice.power > 0 ? in : out) += of[slice.at(unit, column)] * of[slice.at(unit, column)];
     }
     return in / out;
   };
   for (Index unit = 0; unit < scores.rows(); ++unit) {
-    double factor = homogeneous ? std::sqrt(std::sqrt(balance(reference, unit) / balance(before.data(), source[unit]))) : 1;
+    double factor =
+        homogeneous ? std::sqrt(std::sqrt(balance(reference, unit) / balance(before.data(), source[unit]))) : 1;
     if (!std::isnormal(factor)) factor = 1;
     if (odd && signs.row(unit)[source[unit]] < 0) factor = -factor;
     for (const Slice& slice : slices) {
       const double applied = slice.power == 0 ? 1 : slice.power > 0 ? factor : 1 / factor;
-      for (Index column = 0; column < slice.layout.columns(); ++column) weights[slice.at(unit, column)] = applied * before[slice.at(source[unit], column)];
+      for (Index column = 0; column < slice.layout.columns(); ++column)
+        weights[slice.at(unit, column)] = applied * before[slice.at(source[unit], column)];
     }
   }
 }
 
 // (c·A, B/c) is the same layer. This picks the size of c, and takes its sign as given.
-void balanceFactors(const Architecture& architecture, Index layer, double sign, std::vector<double>& weights, const double* reference) {
+void balanceFactors(const Architecture& architecture, Index layer, double sign, std::vector<double>& weights,
+                    const double* reference) {
   const auto& blocks = architecture.blocks();
-  const auto a = std::ranges::find_if(blocks, [layer](const WeightBlock& block) { return block.layer == layer && block.role == WeightRole::A; });
+  const auto a = std::ranges::find_if(
+      blocks, [layer](const WeightBlock& block) { return block.layer == layer && block.role == WeightRole::A; });
   if (a == blocks.end()) return;
   const auto b = a + 1;
-  const auto ratio = [&](const double* of) { return squaredNorm(of + a->offset, a->size) / squaredNorm(of + b->offset, b->size); };
+  const auto ratio = [&](const double* of) {
+    return squaredNorm(of + a->offset, a->size) / squaredNorm(of + b->offset, b->size);
+  };
   const double size = std::sqrt(std::sqrt(ratio(reference) / ratio(weights.data())));
   const double factor = sign * (std::isnormal(size) ? size : 1);
   scale(&weights[a->offset], factor, a->size);
   scale(&weights[b->offset], 1 / factor, b->size);
 }
 
-void alignLayer(const Architecture& architecture, Index layer, double sign, std::vector<double>& weights, const double* reference) {
+void alignLayer(const Architecture& architecture, Index layer, double sign, std::vector<double>& weights,
+                const double* reference) {
   balanceFactors(architecture, layer, sign, weights, reference);
   // A residual connection ties a layer's order to its neighbour's, and the last layer's is that of the outputs.
   const std::vector<Layer>& layers = architecture.layers();

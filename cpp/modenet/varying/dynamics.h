@@ -23,7 +23,7 @@ struct Dynamics {
   Index outputs = 1;
   Index inputLags = 2;
   Index outputLags = 2;
-  std::vector<double> rest;      // where a run starts unless it is told
+  std::vector<double> rest;  // where a run starts unless it is told
 
   void validate() const;
   [[nodiscard]] Index regressors() const { return outputLags * outputs + (inputLags + 1) * inputs; }
@@ -35,7 +35,8 @@ struct Dynamics {
 // Rows for a static fit, from records with their outputs.
 struct LaggedRows {
   // Gives dynamics that have no state of rest the mean of the records' first outputs.
-  LaggedRows(const std::vector<Record>& records, const std::vector<const double*>& outputs, Index axes, Dynamics& dynamics);
+  LaggedRows(const std::vector<Record>& records, const std::vector<const double*>& outputs, Index axes,
+             Dynamics& dynamics);
 
   std::vector<double> parameters;
   std::vector<float> inputs;

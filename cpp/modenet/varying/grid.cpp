@@ -11,7 +11,8 @@ constexpr Index maxKnots = 32;
 constexpr double maxNodes = 4096;
 
 // Splits where the gaps between sorted values fall into two clear sizes: between set points, and within one.
-std::vector<double> clusterCentres(const std::vector<double>& values) {
+// No cluster may be wider than `looseness` times the narrowest gap between two.
+std::vector<double> clusterCentres(const std::vector<double>& values, double looseness) {
   std::vector<double> gaps(values.size());
   std::adjacent_difference(values.begin(), values.end(), gaps.begin());
   gaps[0] = 0;
@@ -33,7 +34,7 @@ std::vector<double> clusterCentres(const std::vector<double>& values) {
       repeated += end - first > 1 ? 1 : 0;
       first = end;
     }
-    if (widest < narrowestCut && 3 * repeated >= 2 * std::ssize(centres)) best = centres;
+    if (widest < looseness * narrowestCut && 3 * repeated >= 2 * std::ssize(centres)) best = centres;
   }
   return best;
 }
@@ -58,11 +59,11 @@ std::vector<double> knotsOf(std::vector<double> values, Index axes) {
     if (distinct.empty() || value > distinct.back() + blur) distinct.push_back(value);
   }
   const Index count = std::ssize(distinct);
-  std::vector<double> knots = clusterCentres(distinct);
   const bool repeats = 2 * count <= std::ssize(values) || axes == 1 || count <= 4;
-  // Readings that are rounded repeat too, but then their clusters are tight and many.
-  const bool jitters = knots.size() > 2 || (!knots.empty() && (!repeats || count > 12));
-  if (count <= maxKnots && repeats && !jitters) {
+  // A few values that repeat are the grid itself, unless they are rounded readings: several very tight clusters.
+  const bool few = repeats && count <= 12;
+  std::vector<double> knots = clusterCentres(distinct, few ? 0.08 : 1);
+  if (count <= maxKnots && repeats && std::ssize(knots) <= (few ? 2 : 0)) {
     knots = distinct;
   } else if (knots.empty()) {
     const auto even = static_cast<Index>(std::pow(static_cast<float>(values.size()), 1 / static_cast<float>(axes)));

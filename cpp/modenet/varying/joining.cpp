@@ -19,7 +19,8 @@ void scaleEdge(const Layer& layer, const std::vector<double>& ratios, bool ofInp
   const Extent extent = ofInputs ? layer.input : layer.output;
   for (const ModeProduct& product : layer.products) {
     for (Index k = 0; k < product.channels; ++k) {
-      const MatrixView<double> matrix = ofInputs ? product.weights(weights, k).transposed() : product.weights(weights, k);
+      const MatrixView<double> matrix =
+          ofInputs ? product.weights(weights, k).transposed() : product.weights(weights, k);
       for (Index i = 0; i < matrix.rows; ++i) {
         double ratio = 1;
         if (product.role == WeightRole::Dense) ratio = ratios[i];
@@ -51,7 +52,8 @@ std::vector<double> rescaled(const Model& model, const Model& common) {
   compare(common.inputScaling, model.inputScaling, architecture.input().size());
   if (first.spec.bias) {
     // The new bias is what the layer, without its activation, makes of the shift.
-    const Architecture linear({architecture.spec().input, {{first.spec.shape, Activation::Identity}}, {1}, false, Head::Cells});
+    const Architecture linear(
+        {architecture.spec().input, {{first.spec.shape, Activation::Identity}}, {1}, false, Head::Cells});
     Pass<double> pass(linear, 1);
     std::ranges::copy(shifts, pass.input(0, 1).data);
     pass.forward(weights.data(), 1);
@@ -64,7 +66,8 @@ std::vector<double> rescaled(const Model& model, const Model& common) {
   if (architecture.spec().head == Head::Cells) return weights;
   compare(model.targetScaling, common.targetScaling, architecture.output().size());
   scaleEdge(last, ratios, false, weights.data());
-  for (Index i = 0; last.spec.bias && i < last.output.size(); ++i) weights[last.biasOffset + i] = weights[last.biasOffset + i] * ratios[i] + shifts[i];
+  for (Index i = 0; last.spec.bias && i < last.output.size(); ++i)
+    weights[last.biasOffset + i] = weights[last.biasOffset + i] * ratios[i] + shifts[i];
   return weights;
 }
 
@@ -114,12 +117,13 @@ void alignAll(const Architecture& architecture, Tensor& weights, const Shape& si
 
 }  // namespace
 
-VaryingModel joinLocalModels(const Grid& grid, const std::vector<const Model*>& models, const Reduction& reduction, bool aligns,
-                             ThreadPool& pool) {
+VaryingModel joinLocalModels(const Grid& grid, const std::vector<const Model*>& models, const Reduction& reduction,
+                             bool aligns, ThreadPool& pool) {
   const Shape sizes = sizesOf(grid);
   const Index nodes = checkedSize(sizes, 1, "grid");
   if (grid.empty() || std::ssize(models) != nodes) {
-    fail(ErrorKind::Shape, {"nets has ", models.size(), " networks, but a grid of ", describe(sizes), " needs one for each point."});
+    fail(ErrorKind::Shape,
+         {"nets has ", models.size(), " networks, but a grid of ", describe(sizes), " needs one for each point."});
   }
   Index middle = 0;
   for (const Index size : sizes) middle = middle * size + size / 2;
@@ -131,11 +135,13 @@ VaryingModel joinLocalModels(const Grid& grid, const std::vector<const Model*>& 
   Tensor weights({nodes, architecture.parameterCount()}, "nets");
   for (Index node = 0; node < nodes; ++node) {
     if (models[node]->architecture.spec() != architecture.spec()) {
-      fail(ErrorKind::Shape, {"nets[", node, "] differs from nets[", middle, "] in its layers, but all must have one structure."});
+      fail(ErrorKind::Shape,
+           {"nets[", node, "] differs from nets[", middle, "] in its layers, but all must have one structure."});
     }
     const std::vector<double> converted = rescaled(*models[node], *common);
     if (!agree(*models[node], *common, converted)) {
-      fail(ErrorKind::Value, {"nets[", node, "] scales its data in a way that these layers cannot absorb. Start each network from "
+      fail(ErrorKind::Value, {"nets[", node,
+                              "] scales its data in a way that these layers cannot absorb. Start each network from "
                               "one trained copy, or make them with scaling: false."});
     }
     std::ranges::copy(converted, weights.row(node));

@@ -6,6 +6,7 @@
 
 #include "modenet/kernels/elementwise.h"
 #include "modenet/linalg/cholesky.h"
+#include "modenet/network/runner.h"
 
 namespace modenet {
 namespace {
@@ -15,7 +16,7 @@ constexpr double lowestLoss = 1e-13;
 constexpr double lowestDamping = 1e-15;
 constexpr double highestDamping = 1e4;
 constexpr Index iterationsBetweenChecks = 10;
-constexpr int maxCorrections = 3;
+constexpr double maxCorrections = 3;
 
 // Of the decrease that the linear model promised.
 constexpr double goodGain = 0.75;
@@ -23,8 +24,8 @@ constexpr double fairGain = 0.25;
 
 }  // namespace
 
-LevenbergMarquardt::LevenbergMarquardt(const Problem& problem, Sites sites, std::vector<double> theta, const SolverSettings& settings,
-                                       ThreadPool& pool)
+LevenbergMarquardt::LevenbergMarquardt(const Problem& problem, Sites sites, std::vector<double> theta,
+                                       const SolverSettings& settings, ThreadPool& pool)
     : Solver(problem, std::move(sites), std::move(theta), settings, pool),
       equations_(problem),
       system_({problem.unknowns.size(), problem.unknowns.size()}),
@@ -46,7 +47,8 @@ std::vector<double> LevenbergMarquardt::curvatureOf(const std::vector<double>& n
   const Tensor& sums = equations_.sums();
   std::vector<double> missed(size);
   std::vector<double> move(size);
-  for (const std::vector<double>& gradient : gradients) addScaled(missed.data(), missed.data(), 0.5, gradient.data(), size);
+  for (const std::vector<double>& gradient : gradients)
+    addScaled(missed.data(), missed.data(), 0.5, gradient.data(), size);
   addScaled(move.data(), next.data(), -1.0, theta_.data(), size);
   for (Index i = 0; i < size; ++i) {
     missed[i] -= sums.row(size)[i] + dot<double>(sums.row(i), move.data(), i + 1);
@@ -74,7 +76,8 @@ void LevenbergMarquardt::step() {
   damping_ = std::max(lowestDamping, damping_ * (gain > goodGain ? 0.33 : gain > fairGain ? 0.8 : gain > 0 ? 1.5 : 4));
 
   fraction_ = static_cast<double>(++iterations_) / static_cast<double>(settings_.iterations);
-  const bool stalled = iterations_ % iterationsBetweenChecks == 0 && std::abs(std::exchange(lossAtCheck_, loss_) - loss_) < 0.01 * loss_;
+  const bool stalled =
+      iterations_ % iterationsBetweenChecks == 0 && std::abs(std::exchange(lossAtCheck_, loss_) - loss_) < 0.01 * loss_;
   if (stalled || damping_ > highestDamping || loss_ < lowestLoss) fraction_ = 1;
 }
 
@@ -90,7 +93,9 @@ std::vector<double> LevenbergMarquardt::buildSystem(Penalty::Strength strength) 
   const double perRow = 1 / static_cast<double>(rowCount(sites_));
   // The first step moves the last layer's core alone. That is a linear problem, and mends most of what truncation did.
   const Unknowns::Block& head = problem_->unknowns.core(problem_->unknowns.layerCount() - 1);
-  const auto isHeld = [&](Index i) { return iterations_ == 0 && (i < head.offset || i >= head.offset + head.directions * head.coefficients); };
+  const auto isHeld = [&](Index i) {
+    return iterations_ == 0 && (i < head.offset || i >= head.offset + head.directions * head.coefficients);
+  };
 
   std::vector<double> slope(size);
   const MatrixView<double> system = system_.matrix();
@@ -107,11 +112,14 @@ std::vector<double> LevenbergMarquardt::buildSystem(Penalty::Strength strength) 
 }
 
 // The valleys of a network's loss are narrow and curved, and a straight step soon leaves them. So the step is
-// corrected for what the linear model missed, with the same factorization (geodesic acceleration, Transtrum and Sethna).
+// corrected for what the linear model missed, with the same factorization (geodesic acceleration, Transtrum and
+// Sethna).
 double LevenbergMarquardt::move(const std::vector<double>& slope, Penalty::Strength strength) {
   const Index size = std::ssize(theta_);
   const double before = loss_ + regularisation(theta_, strength);
-  const int corrections = outputSlopes_.empty() ? 0 : maxCorrections;
+  // Each correction takes two more passes over the rows, with no pause between.
+  const double passCost = forwardCost(*problem_->architecture) * static_cast<double>(rowCount(sites_));
+  const int corrections = outputSlopes_.empty() ? 0 : static_cast<int>(std::min(maxCorrections, 6e7 / passCost));
   double promised = 0;
   double bestGain = 0;
   double lastLoss = HUGE_VAL;
@@ -123,7 +131,8 @@ double LevenbergMarquardt::move(const std::vector<double>& slope, Penalty::Stren
     solveCholesky(system_.matrix(), next.data());
     if (round == 0) promised = dot(slope.data(), next.data(), size);
     addScaled(next.data(), theta_.data(), -1.0, next.data(), size);
-    const double loss = meanLoss(probes_, next.data(), sites_, *pool_, corrections > 0 ? outputSlopes_.data() : nullptr);
+    const double loss =
+        meanLoss(probes_, next.data(), sites_, *pool_, corrections > 0 ? outputSlopes_.data() : nullptr);
     if (const double gain = (before - loss - regularisation(next, strength)) / promised; gain > bestGain) {
       bestGain = gain;
       best = next;

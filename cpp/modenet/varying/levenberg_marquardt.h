@@ -9,7 +9,8 @@ namespace modenet {
 // and so treats cores and weighting functions alike, whatever their scales.
 class LevenbergMarquardt final : public Solver {
  public:
-  LevenbergMarquardt(const Problem& problem, Sites sites, std::vector<double> theta, const SolverSettings& settings, ThreadPool& pool);
+  LevenbergMarquardt(const Problem& problem, Sites sites, std::vector<double> theta, const SolverSettings& settings,
+                     ThreadPool& pool);
 
   void step() override;
 

@@ -8,8 +8,8 @@
 
 namespace modenet {
 
-LocalFits::LocalFits(const Problem& problem, std::vector<Sites> sitesOfNodes, Tensor starts, const SolverSettings& settings,
-                     ThreadPool& pool)
+LocalFits::LocalFits(const Problem& problem, std::vector<Sites> sitesOfNodes, Tensor starts,
+                     const SolverSettings& settings, ThreadPool& pool)
     : problem_(&problem),
       sitesOfNodes_(std::move(sitesOfNodes)),
       settings_(settings),
@@ -28,7 +28,8 @@ void LocalFits::work(Worker& worker, Deadline deadline) {
     const Sites& sites = sitesOfNodes_[worker.node];
     if (sites.empty()) continue;
     const double* start = starts_.row(worker.node);
-    if (!worker.solver) worker.solver = Solver::create(*problem_, sites, {start, start + starts_.cols()}, settings_, inline_);
+    if (!worker.solver)
+      worker.solver = Solver::create(*problem_, sites, {start, start + starts_.cols()}, settings_, inline_);
     while (!worker.solver->finished()) {
       worker.solver->step();
       if (deadline.passed()) return;
@@ -39,7 +40,8 @@ void LocalFits::work(Worker& worker, Deadline deadline) {
 }
 
 double LocalFits::fraction() const {
-  return static_cast<double>(std::ranges::min_element(workers_, {}, &Worker::node)->node) / static_cast<double>(starts_.rows());
+  return static_cast<double>(std::ranges::min_element(workers_, {}, &Worker::node)->node) /
+         static_cast<double>(starts_.rows());
 }
 
 Tensor LocalFits::weights(const Shape& sizes) const {

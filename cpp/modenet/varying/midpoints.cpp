@@ -25,7 +25,8 @@ constexpr double slack = 0.1;
 void appendPoint(std::vector<double>& points, const Grid& grid, Index node) {
   points.resize(points.size() + grid.size());
   auto value = points.rbegin();
-  for (auto knots = grid.rbegin(); knots != grid.rend(); node /= std::ssize(*knots++)) *value++ = (*knots)[node % std::ssize(*knots)];
+  for (auto knots = grid.rbegin(); knots != grid.rend(); node /= std::ssize(*knots++))
+    *value++ = (*knots)[node % std::ssize(*knots)];
 }
 
 // The row that is `index` rows into these sites.
@@ -37,7 +38,8 @@ Index rowAt(const Sites& sites, Index index) {
 
 }  // namespace
 
-Midpoints::Midpoints(Table& table, const Grid& grid, const std::vector<Sites>& sitesOfNodes, const Architecture& architecture)
+Midpoints::Midpoints(Table& table, const Grid& grid, const std::vector<Sites>& sitesOfNodes,
+                     const Architecture& architecture)
     : table_(&table), outputs_(architecture.output().size()) {
   const Index axes = std::ssize(grid);
   const Index nodes = std::ssize(sitesOfNodes);
@@ -54,23 +56,30 @@ Midpoints::Midpoints(Table& table, const Grid& grid, const std::vector<Sites>& s
     for (Index left = 0; left + 1 < std::ssize(knots); ++left) {
       std::vector<Index> lines;
       for (Index node = 0; node < nodes; ++node) {
-        if (node / stride % std::ssize(knots) == left && !(sitesOfNodes[node].empty() && sitesOfNodes[node + stride].empty())) lines.push_back(node);
+        if (node / stride % std::ssize(knots) == left &&
+            !(sitesOfNodes[node].empty() && sitesOfNodes[node + stride].empty()))
+          lines.push_back(node);
       }
       const double middle = (knots[left] + knots[left + 1]) / 2;
       const Tensor shares = cardinal.sample({&middle, 1});
-      const Index taken = std::min(std::ssize(lines), std::max(fewestLines + axes - 2, sitesPerAxis / (std::ssize(knots) - 1)));
+      const Index taken =
+          std::min(std::ssize(lines), std::max(fewestLines + axes - 2, sitesPerAxis / (std::ssize(knots) - 1)));
       for (Index k = 0; k < taken; ++k) {
         // The outermost lines, and a varying choice between.
         const Selection choices = Selection{0, std::ssize(lines)}.share(k, taken);
-        const Index node = lines[k == 0 && taken > 1 ? 0 : k == taken - 1 && taken > 1 ? std::ssize(lines) - 1 : choices[random.below(choices.count)]];
+        const Index node = lines[k == 0 && taken > 1           ? 0
+                                 : k == taken - 1 && taken > 1 ? std::ssize(lines) - 1
+                                                               : choices[random.below(choices.count)]];
         std::vector<Support>& supports = supports_.emplace_back();
         for (Index i = 0; i < shares.size(); ++i) {
-          supports.push_back({firstNode + node + (i - left) * stride, shares.data()[i], i == left || i == left + 1 ? 0.5 : 0});
+          supports.push_back(
+              {firstNode + node + (i - left) * stride, shares.data()[i], i == left || i == left + 1 ? 0.5 : 0});
         }
         Sites sources = sitesOfNodes[node];
         for (const Site& site : sitesOfNodes[node + stride]) sources.push_back(site);
         const Selection rows{0, rowCount(sources)};
-        sites_.push_back({std::ssize(points) / axes, std::ssize(table.inputs) / inputs, std::min(rowsPerSite, rows.count)});
+        sites_.push_back(
+            {std::ssize(points) / axes, std::ssize(table.inputs) / inputs, std::min(rowsPerSite, rows.count)});
         const double width = (knots[left + 1] - knots[left]) / (knots.back() - knots.front());
         sites_.back().weight = axisWeight * width * measured / static_cast<double>(taken * sites_.back().count);
         appendPoint(points, grid, node);
@@ -78,7 +87,8 @@ Midpoints::Midpoints(Table& table, const Grid& grid, const std::vector<Sites>& s
         for (Index i = 0; i < sites_.back().count; ++i) {
           const Selection share = rows.share(i, sites_.back().count);
           table.inputs.resize(table.inputs.size() + inputs);
-          std::copy_n(&table.inputs[rowAt(sources, share[random.below(share.count)]) * inputs], inputs, table.inputs.end() - inputs);
+          std::copy_n(&table.inputs[rowAt(sources, share[random.below(share.count)]) * inputs], inputs,
+                      table.inputs.end() - inputs);
         }
       }
     }
@@ -104,7 +114,8 @@ void Midpoints::refresh(const double* theta, std::vector<SiteProbe>& probes, Thr
       probes[share].predict(theta, site, own);
       for (Index i = 0; i < size; ++i) {
         const double allowed = slack * std::abs(cubic[i] - linear[i]);
-        table_->targets[site.first * outputs_ + i] = static_cast<float>(std::clamp(own[i], cubic[i] - allowed, cubic[i] + allowed));
+        table_->targets[site.first * outputs_ + i] =
+            static_cast<float>(std::clamp(own[i], cubic[i] - allowed, cubic[i] + allowed));
       }
     }
   });

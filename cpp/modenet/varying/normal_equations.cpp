@@ -19,7 +19,8 @@ NormalEquations::NormalEquations(const Problem& problem)
   const Unknowns& unknowns = problem.unknowns;
   if (unknowns.axisCount() == 0) return;
   for (const Unknowns::Block& block : unknowns.blocks()) {
-    for (Index i = 0; i < block.directions; ++i) runs_.push_back({block.offset + i * block.coefficients, block.firstCoefficient, block.coefficients});
+    for (Index i = 0; i < block.directions; ++i)
+      runs_.push_back({block.offset + i * block.coefficients, block.firstCoefficient, block.coefficients});
   }
   runs_.push_back({unknowns.size(), unknowns.coefficientCount(), 1});
   grams_ = Tensor({pairIndex(std::ssize(runs_), 0), maxSites});
@@ -29,7 +30,8 @@ NormalEquations::NormalEquations(const Problem& problem)
 
 void NormalEquations::clear() { std::ranges::fill(sums_.values(), 0.0); }
 
-Index NormalEquations::add(const double* theta, const Sites& sites, Index first, std::vector<SiteProbe>& probes, ThreadPool& pool) {
+Index NormalEquations::add(const double* theta, const Sites& sites, Index first, std::vector<SiteProbe>& probes,
+                           ThreadPool& pool) {
   if (runs_.empty()) {
     addScaled(sums_.data(), sums_.data(), 1.0, probes[0].gram(theta, sites[first]).data(), sums_.size());
     return 1;
@@ -69,7 +71,8 @@ void NormalEquations::addDirection(Index direction, Index sites, Tensor& scratch
   for (Index other = 0; other <= direction; ++other) {
     const Run& cols = runs_[other];
     const MatrixView<double> weighted = scratch.matrix().block(0, 0, cols.length, sites);
-    scaleColumns(weighted, coefficients.block(cols.firstCoefficient, 0, cols.length, sites), grams_.row(pairIndex(direction, other)));
+    scaleColumns(weighted, coefficients.block(cols.firstCoefficient, 0, cols.length, sites),
+                 grams_.row(pairIndex(direction, other)));
     multiply(sums_.matrix().block(rows.offset, cols.offset, rows.length, cols.length),
              coefficients.block(rows.firstCoefficient, 0, rows.length, sites), weighted.transposed(), Write::Add);
   }

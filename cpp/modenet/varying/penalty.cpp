@@ -11,12 +11,15 @@ constexpr double curvatureShare = 0.1;
 
 }  // namespace
 
-// One term of one layer's penalty: Σ over pairs of core terms of their overlap, times that of their functions on each axis.
+// One term of one layer's penalty: Σ over pairs of core terms of their overlap, times that of their functions on each
+// axis.
 struct Penalty::Layer {
-  Layer(const Penalty& penalty, const double* theta, Index layerIndex, Index term) : unknowns(*penalty.unknowns_), layer(layerIndex) {
+  Layer(const Penalty& penalty, const double* theta, Index layerIndex, Index term)
+      : unknowns(*penalty.unknowns_), layer(layerIndex) {
     for (Index axis = 0; axis < unknowns.axisCount(); ++axis) {
       const MatrixView<const double> functions = unknowns.functions(layer, axis).in(theta);
-      overlaps.push_back(product(product(functions, penalty.metric(axis, term).matrix()).matrix(), functions.transposed()));
+      overlaps.push_back(
+          product(product(functions, penalty.metric(axis, term).matrix()).matrix(), functions.transposed()));
     }
   }
 
@@ -45,7 +48,8 @@ Penalty::Penalty(const Unknowns& unknowns) : unknowns_(&unknowns) {
     const Splines cardinal = Splines::cardinal(knots);
     mass_.push_back(cardinal.innerProducts());
     Tensor& roughness = roughness_.emplace_back(cardinal.innerProducts(1));
-    addScaled<double>(roughness.data(), roughness.data(), curvatureShare, cardinal.innerProducts(2).data(), roughness.size());
+    addScaled<double>(roughness.data(), roughness.data(), curvatureShare, cardinal.innerProducts(2).data(),
+                      roughness.size());
   }
 }
 
@@ -100,7 +104,8 @@ void Penalty::addForms(const double* theta, Strength strength, double* slope, co
         Tensor form = Tensor::zeros({functions.directions, functions.directions});
         for (Index a = 0; a < pairs.rows(); ++a) {
           double* row = form.row(unknowns_->functionOf(layer, a, axis));
-          for (Index b = 0; b < pairs.rows(); ++b) row[unknowns_->functionOf(layer, b, axis)] += weight * pairs.row(a)[b];
+          for (Index b = 0; b < pairs.rows(); ++b)
+            row[unknowns_->functionOf(layer, b, axis)] += weight * pairs.row(a)[b];
         }
         addForm(functions, &form, metric(axis, term));
       }

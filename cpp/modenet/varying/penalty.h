@@ -21,12 +21,15 @@ class Penalty {
   [[nodiscard]] double value(const double* theta, Strength strength) const;
 
   // The penalty is a quadratic form in a core, or in one axis's functions, while the rest stay. Adds the product of
-  // those forms with θ, which is half the gradient, to `slope`; and their lower triangles to `hessian`. Either may be null.
+  // those forms with θ, which is half the gradient, to `slope`; and their lower triangles to `hessian`. Either may be
+  // null.
   void addForms(const double* theta, Strength strength, double* slope, const MatrixView<double>* hessian) const;
 
  private:
   struct Layer;
-  [[nodiscard]] const Tensor& metric(Index axis, Index term) const { return term == axis ? roughness_[axis] : mass_[axis]; }
+  [[nodiscard]] const Tensor& metric(Index axis, Index term) const {
+    return term == axis ? roughness_[axis] : mass_[axis];
+  }
 
   const Unknowns* unknowns_;
   std::vector<Tensor> mass_;  // of the cardinal splines of each axis

@@ -48,7 +48,8 @@ double SiteProbe::score(const double* outputs, Index first, Index count) {
 
 void SiteProbe::predict(const double* theta, const Site& site, double* to) {
   const Index size = problem_->architecture->output().size();
-  forEachBlock(theta, site, false, [&](const double* outputs, Index, Index count) { to = std::copy_n(outputs, count * size, to); });
+  forEachBlock(theta, site, false,
+               [&](const double* outputs, Index, Index count) { to = std::copy_n(outputs, count * size, to); });
 }
 
 double SiteProbe::loss(const double* theta, const Site& site, double* slopes) {
@@ -72,7 +73,8 @@ double SiteProbe::addGradient(const double* theta, const Site& site, double* gra
   const Unknowns& unknowns = problem_->unknowns;
   const Index weights = unknowns.weightCount();
   if (unknowns.axisCount() > 0) {
-    multiply<double>({&slopes_[weights], frame_.sensitivity.rows(), 1}, frame_.sensitivity.matrix(), {slopes_.data(), weights, 1});
+    multiply<double>({&slopes_[weights], frame_.sensitivity.rows(), 1}, frame_.sensitivity.matrix(),
+                     {slopes_.data(), weights, 1});
   }
   scale(slopes_.data(), site.weight, std::ssize(slopes_));
   for (const Unknowns::Block& block : unknowns.blocks()) {
@@ -116,16 +118,19 @@ const Tensor& SiteProbe::gram(const double* theta, const Site& site) {
   copyMatrix(large.block(0, 0, weights, weights), small.block(0, 0, weights, weights));
   multiply(large.block(weights, 0, functions, weights), sensitivity, small.block(0, 0, weights, weights));
   copyMatrix(large.block(directions, 0, 1, weights), small.block(weights, 0, 1, weights));
-  multiply(large.block(weights, weights, functions + 1, functions), large.block(weights, 0, functions + 1, weights), sensitivity.transposed());
+  multiply(large.block(weights, weights, functions + 1, functions), large.block(weights, 0, functions + 1, weights),
+           sensitivity.transposed());
   large(directions, directions) = small(weights, weights);
   return gram_;
 }
 
-double meanLoss(std::vector<SiteProbe>& probes, const double* theta, const Sites& sites, ThreadPool& pool, double* slopes) {
+double meanLoss(std::vector<SiteProbe>& probes, const double* theta, const Sites& sites, ThreadPool& pool,
+                double* slopes) {
   std::array<double, ThreadPool::maxThreads> totals{};
   pool.forEach(std::ssize(probes), [&](Index share, int) {
     double total = 0;
-    for (Index i = share; i < std::ssize(sites); i += std::ssize(probes)) total += probes[share].loss(theta, sites[i], slopes);
+    for (Index i = share; i < std::ssize(sites); i += std::ssize(probes))
+      total += probes[share].loss(theta, sites[i], slopes);
     totals[share] = total;
   });
   for (std::size_t share = 1; share < probes.size(); ++share) totals[0] += totals[share];

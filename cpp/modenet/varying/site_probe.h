@@ -51,7 +51,8 @@ class SiteProbe {
 };
 
 // The mean loss of θ over the rows of some sites, on as many threads as there are probes.
-double meanLoss(std::vector<SiteProbe>& probes, const double* theta, const Sites& sites, ThreadPool& pool, double* slopes = nullptr);
+double meanLoss(std::vector<SiteProbe>& probes, const double* theta, const Sites& sites, ThreadPool& pool,
+                double* slopes = nullptr);
 
 // A probe for each thread that these sites can keep busy.
 std::vector<SiteProbe> probesFor(const Problem& problem, const Sites& sites, const ThreadPool& pool);

@@ -26,8 +26,8 @@ class Solver {
  public:
   // Levenberg-Marquardt for small regression problems, and Adam on random batches for the rest.
   // The problem must outlive the solver.
-  static std::unique_ptr<Solver> create(const Problem& problem, Sites sites, std::vector<double> theta, const SolverSettings& settings,
-                                        ThreadPool& pool);
+  static std::unique_ptr<Solver> create(const Problem& problem, Sites sites, std::vector<double> theta,
+                                        const SolverSettings& settings, ThreadPool& pool);
   static bool isSmall(const Architecture& architecture, Index unknowns);
 
   Solver(const Solver&) = delete;
@@ -43,7 +43,8 @@ class Solver {
   double lossOn(const Sites& sites) { return meanLoss(probes_, theta_.data(), sites, *pool_); }
 
  protected:
-  Solver(const Problem& problem, Sites sites, std::vector<double> theta, const SolverSettings& settings, ThreadPool& pool);
+  Solver(const Problem& problem, Sites sites, std::vector<double> theta, const SolverSettings& settings,
+         ThreadPool& pool);
 
   // The penalty's factors at the present θ. As in MacKay's evidence framework, they follow the loss, so that data which
   // can be fitted closely is trusted closely; and they do not depend on the weights' scale.

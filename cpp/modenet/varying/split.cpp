@@ -48,7 +48,8 @@ Split holdOut(const Table& table, const Grid& grid, std::uint64_t seed) {
   std::vector<bool> held(nodes.size());
   for (const Index node : order) {
     Index supports = 0;
-    for (const Index neighbour : neighboursOf(node, sizes)) supports += held[neighbour] ? -2 * varyingAxes : nodes[neighbour].empty() ? 0 : 1;
+    for (const Index neighbour : neighboursOf(node, sizes))
+      supports += held[neighbour] ? -2 * varyingAxes : nodes[neighbour].empty() ? 0 : 1;
     held[node] = wanted > 0 && supports > varyingAxes;
     wanted -= held[node] ? 1 : 0;
   }

@@ -48,8 +48,8 @@ void fillHoles(Tensor& weights, std::vector<bool> known, const Shape& sizes) {
   }
 }
 
-std::vector<TpForm> stack(const Tensor& weights, const Architecture& architecture, const Grid& grid, const Reduction& reduction,
-                          ThreadPool& pool) {
+std::vector<TpForm> stack(const Tensor& weights, const Architecture& architecture, const Grid& grid,
+                          const Reduction& reduction, ThreadPool& pool) {
   std::vector<TpForm> forms;
   for (const Layer& layer : architecture.layers()) {
     Tensor stacked = Tensor::copyOf(weights.matrix().block(0, layer.offset, weights.rows(), layer.size));
@@ -70,18 +70,22 @@ Tensor unstack(const std::vector<TensorProduct>& layers, ThreadPool& pool) {
   Index offset = 0;
   for (const TensorProduct& layer : layers) {
     Tensor values = layer.core;
-    for (Index axis = 0; axis < std::ssize(layer.axes); ++axis) values = modeProduct(values, layer.axes[axis].values().matrix(), axis, pool);
-    copyMatrix<double>(weights.matrix().block(0, offset, nodes, layer.valueCount()), {values.data(), nodes, layer.valueCount()});
+    for (Index axis = 0; axis < std::ssize(layer.axes); ++axis)
+      values = modeProduct(values, layer.axes[axis].values().matrix(), axis, pool);
+    copyMatrix<double>(weights.matrix().block(0, offset, nodes, layer.valueCount()),
+                       {values.data(), nodes, layer.valueCount()});
     offset += layer.valueCount();
   }
   return weights;
 }
 
-std::vector<Shape> ranksWithin(Index budget, const std::vector<TpForm>& forms, const std::vector<TensorProduct>& least) {
+std::vector<Shape> ranksWithin(Index budget, const std::vector<TpForm>& forms,
+                               const std::vector<TensorProduct>& least) {
   std::vector<Shape> ranks;
   for (const TpForm& form : forms) {
     Shape& start = ranks.emplace_back(form.product.axes.size(), 1);
-    for (std::size_t axis = 0; !least.empty() && axis < start.size(); ++axis) start[axis] = least[ranks.size() - 1].axes[axis].count();
+    for (std::size_t axis = 0; !least.empty() && axis < start.size(); ++axis)
+      start[axis] = least[ranks.size() - 1].axes[axis].count();
     budget -= sizeAt(start, form.product);
   }
   for (;;) {

@@ -14,13 +14,14 @@ std::vector<Index> neighboursOf(Index node, const Shape& sizes);
 void fillHoles(Tensor& weights, std::vector<bool> known, const Shape& sizes);
 
 // The HOSVD of each layer's stacked weights, over the parameters' modes.
-std::vector<TpForm> stack(const Tensor& weights, const Architecture& architecture, const Grid& grid, const Reduction& reduction,
-                          ThreadPool& pool);
+std::vector<TpForm> stack(const Tensor& weights, const Architecture& architecture, const Grid& grid,
+                          const Reduction& reduction, ThreadPool& pool);
 
 // A model's weights at every node.
 Tensor unstack(const std::vector<TensorProduct>& layers, ThreadPool& pool);
 
-// Ranks for each layer that keep most of the spectra for at most `budget` numbers, and are no lower than those of `least`.
+// Ranks for each layer that keep most of the spectra for at most `budget` numbers, and are no lower than those of
+// `least`.
 std::vector<Shape> ranksWithin(Index budget, const std::vector<TpForm>& forms, const std::vector<TensorProduct>& least);
 
 std::vector<TensorProduct> productsOf(std::vector<TpForm> forms);

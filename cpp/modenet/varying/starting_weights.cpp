@@ -24,7 +24,8 @@ std::vector<double> randomWeights(const Architecture& architecture, std::uint64_
     for (Index unit = firstUnit; unit < layer.output.size(); ++unit) {
       double* row = &weights[layer.offset + unit * inputs];
       scale(row, steepness / std::sqrt(squaredNorm(row, inputs)), inputs);
-      const double place = (static_cast<double>(unit - firstUnit) + random.uniform()) / static_cast<double>(layer.output.size() - firstUnit);
+      const double place = (static_cast<double>(unit - firstUnit) + random.uniform()) /
+                           static_cast<double>(layer.output.size() - firstUnit);
       weights[layer.biasOffset + unit] = std::copysign(steepness, row[0]) * reach * (2 * place - 1);
     }
   }
@@ -37,7 +38,8 @@ void widen(const Architecture& narrow, const double* from, const Architecture& w
     const WeightBlock& grown = wide.blocks()[i];
     if (wide.isHead(grown.layer)) std::fill_n(to + grown.offset, grown.size, 0.0);
     const Index width = old.shape.back();
-    for (Index row = 0; row < old.size / width; ++row) std::copy_n(from + old.offset + row * width, width, to + grown.offset + row * grown.shape.back());
+    for (Index row = 0; row < old.size / width; ++row)
+      std::copy_n(from + old.offset + row * width, width, to + grown.offset + row * grown.shape.back());
   }
 }
 

@@ -11,7 +11,8 @@ namespace modenet {
 // are spread over the inputs' range.
 std::vector<double> randomWeights(const Architecture& architecture, std::uint64_t seed, Index firstUnit = 0);
 
-// Copies a network's weights over those of one with as many or more hidden units. The further ones get no say in the output.
+// Copies a network's weights over those of one with as many or more hidden units. The further ones get no say in the
+// output.
 void widen(const Architecture& narrow, const double* from, const Architecture& wide, double* to);
 
 }  // namespace modenet

@@ -18,8 +18,8 @@ constexpr float momentum = 0.9F;
 
 }  // namespace
 
-StochasticDescent::StochasticDescent(const Problem& problem, Sites sites, std::vector<double> theta, const SolverSettings& settings,
-                                     ThreadPool& pool)
+StochasticDescent::StochasticDescent(const Problem& problem, Sites sites, std::vector<double> theta,
+                                     const SolverSettings& settings, ThreadPool& pool)
     : Solver(problem, std::move(sites), std::move(theta), settings, pool),
       random_(settings.seed),
       gradients_(probes_.size(), std::vector<double>(theta_.size())),
@@ -64,9 +64,11 @@ void StochasticDescent::step() {
     std::ranges::fill(prior_, 0.0);
     penalty_.addForms(theta_.data(), strength(), prior_.data(), nullptr);
   }
-  for (Index i = 0; i < size; ++i) gradient_[i] = static_cast<float>(gradient[i] / rows + 2 * (prior_[i] + settings_.pull * (theta_[i] - start_[i])));
+  for (Index i = 0; i < size; ++i)
+    gradient_[i] = static_cast<float>(gradient[i] / rows + 2 * (prior_[i] + settings_.pull * (theta_[i] - start_[i])));
   const auto step = static_cast<double>(steps_++);
-  const double rate = peakRate * scheduleFactor(Schedule::Linear, 0.05, step, static_cast<double>(stepsToTake_)) * adamCorrection(momentum, step + 1);
+  const double rate = peakRate * scheduleFactor(Schedule::Linear, 0.05, step, static_cast<double>(stepsToTake_)) *
+                      adamCorrection(momentum, step + 1);
   // With nothing retained, the kernel gives the step alone, and θ keeps its double precision.
   const UpdateArrays arrays{change_.data(), gradient_.data(), gradient_.data(), mean_.data(), variance_.data(), size};
   const bool finite = adamUpdate(arrays, {1, static_cast<float>(rate), 0, momentum});

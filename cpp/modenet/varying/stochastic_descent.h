@@ -8,7 +8,8 @@ namespace modenet {
 // Adam on batches of a few rows from each of several sites, for classifiers and for models too large to factorize.
 class StochasticDescent final : public Solver {
  public:
-  StochasticDescent(const Problem& problem, Sites sites, std::vector<double> theta, const SolverSettings& settings, ThreadPool& pool);
+  StochasticDescent(const Problem& problem, Sites sites, std::vector<double> theta, const SolverSettings& settings,
+                    ThreadPool& pool);
 
   void step() override;
 

@@ -24,7 +24,8 @@ std::vector<std::int32_t> sortedRows(const Measurements& rows, Index inputSize) 
   };
   const auto before = [&](std::int32_t a, std::int32_t b) {
     int sign = compare(rows.parameters, rows.axes, a, b);
-    if (sign == 0) rows.samples.withInput(0, inputSize, [&](const auto* inputs) { sign = compare(inputs, inputSize, a, b); });
+    if (sign == 0)
+      rows.samples.withInput(0, inputSize, [&](const auto* inputs) { sign = compare(inputs, inputSize, a, b); });
     return sign != 0 ? sign < 0 : a < b;
   };
   // A heap sort is a tenth of the code of std::sort.

@@ -8,7 +8,8 @@
 
 namespace modenet {
 
-Unknowns::Unknowns(const Architecture& architecture) : functionOfTerm_(1), layers_(1), weights_(architecture.parameterCount()), coefficients_(1) {
+Unknowns::Unknowns(const Architecture& architecture)
+    : functionOfTerm_(1), layers_(1), weights_(architecture.parameterCount()), coefficients_(1) {
   addBlock(weights_, 0, 1);
 }
 
@@ -29,7 +30,8 @@ Unknowns::Unknowns(const std::vector<TensorProduct>& layers) : layers_(std::ssiz
   }
   weights_ = directions_;
   for (const TensorProduct& layer : layers) {
-    for (Index axis = 0; axis < axisCount(); ++axis) addBlock(layer.axes[axis].count(), firstOfAxis[axis], cardinals_[axis].count());
+    for (Index axis = 0; axis < axisCount(); ++axis)
+      addBlock(layer.axes[axis].count(), firstOfAxis[axis], cardinals_[axis].count());
   }
 }
 
@@ -55,7 +57,8 @@ std::vector<TensorProduct> Unknowns::unpack(const std::vector<double>& theta) co
   for (Index layer = 0; layer < layers_; ++layer) {
     Shape shape;
     for (Index axis = 0; axis < axisCount(); ++axis) {
-      layers[layer].axes.emplace_back(knots(axis), Tensor::copyOf(functions(layer, axis).in(theta.data()).transposed()));
+      layers[layer].axes.emplace_back(knots(axis),
+                                      Tensor::copyOf(functions(layer, axis).in(theta.data()).transposed()));
       shape.push_back(functions(layer, axis).directions);
     }
     shape.push_back(core(layer).directions);
@@ -82,7 +85,8 @@ void Unknowns::moveTo(Frame& frame, const double* theta, const double* point, bo
     multiply<double>({&frame.directions[block.firstDirection], block.directions, 1}, block.in(theta),
                      {&frame.coefficients[block.firstCoefficient], block.coefficients, 1});
   };
-  for (Index axis = 0; axis < axisCount(); ++axis) cardinals_[axis].evaluate(point[axis], &frame.coefficients[functions(0, axis).firstCoefficient]);
+  for (Index axis = 0; axis < axisCount(); ++axis)
+    cardinals_[axis].evaluate(point[axis], &frame.coefficients[functions(0, axis).firstCoefficient]);
   std::for_each(blocks_.begin() + layers_, blocks_.end(), combine);
   for (Index layer = 0; layer < layers_; ++layer) {
     weighTerms(frame, layer, -1, &frame.coefficients[core(layer).firstCoefficient]);
@@ -103,10 +107,11 @@ void Unknowns::moveTo(Frame& frame, const double* theta, const double* point, bo
     for (Index axis = 0; axis < axisCount(); ++axis) {
       weighTerms(frame, layer, axis, others);
       const Index row = functions(layer, axis).firstDirection - first;
-      for (Index term = 0; term < terms.coefficients; ++term) selection(row + functionOf(layer, term, axis), term) = others[term];
+      for (Index term = 0; term < terms.coefficients; ++term)
+        selection(row + functionOf(layer, term, axis), term) = others[term];
     }
-    multiply(frame.sensitivity.matrix().block(first - weights_, terms.firstDirection, count, terms.directions), selection,
-             terms.in(theta).transposed());
+    multiply(frame.sensitivity.matrix().block(first - weights_, terms.firstDirection, count, terms.directions),
+             selection, terms.in(theta).transposed());
   }
 }
 

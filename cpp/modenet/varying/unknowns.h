@@ -49,10 +49,14 @@ class Unknowns {
   [[nodiscard]] Index coefficientCount() const { return coefficients_; }
   [[nodiscard]] const std::vector<Block>& blocks() const { return blocks_; }
   [[nodiscard]] const Block& core(Index layer) const { return blocks_[layer]; }
-  [[nodiscard]] const Block& functions(Index layer, Index axis) const { return blocks_[layers_ + layer * axisCount() + axis]; }
+  [[nodiscard]] const Block& functions(Index layer, Index axis) const {
+    return blocks_[layers_ + layer * axisCount() + axis];
+  }
   [[nodiscard]] const std::vector<double>& knots(Index axis) const { return cardinals_[axis].knots(); }
   // Which weighting function of `axis` a term of a layer's core has.
-  [[nodiscard]] Index functionOf(Index layer, Index term, Index axis) const { return functionOfTerm_[layer][term * axisCount() + axis]; }
+  [[nodiscard]] Index functionOf(Index layer, Index term, Index axis) const {
+    return functionOfTerm_[layer][term * axisCount() + axis];
+  }
 
   [[nodiscard]] std::vector<double> pack(const std::vector<TensorProduct>& layers) const;
   [[nodiscard]] std::vector<TensorProduct> unpack(const std::vector<double>& theta) const;

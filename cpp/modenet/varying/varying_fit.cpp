@@ -21,7 +21,8 @@ struct Rung {
   Index terms;       // or so many times the local network's weights, if that is more
   double neededFor;  // the rung is tried only if the held-out loss is still above this
 };
-constexpr std::array ladder{Rung{6, 160, 6, 0}, Rung{9, 320, 9, 1e-7}, Rung{12, 560, 12, 1e-6}, Rung{18, 1100, 16, 1e-4}};
+constexpr std::array ladder{Rung{6, 160, 6, 0}, Rung{9, 320, 9, 1e-7}, Rung{12, 560, 12, 1e-6},
+                            Rung{18, 1100, 16, 1e-4}};
 
 constexpr Penalty::Strength usualPrior{1, 2};
 constexpr double smoothnessFactor = 6;
@@ -29,11 +30,16 @@ constexpr double smoothnessFactor = 6;
 // Local fits only show which way each node wants to go. A strong pull keeps that a smooth function of the data.
 constexpr double localPull = 1e-2;
 
-// An iteration's cost grows with the number of sites, which is that of the rows when every row has its own parameters.
-constexpr Index sitesForSearch = 800;
 constexpr Index rowsForCommon = 2000;
 
-std::shared_ptr<Model> checkedModel(const Measurements& measurements, const VaryingOptions& options, std::shared_ptr<Model> model) {
+// How many times more an iteration on these sites costs than the search for a size should spend on one.
+// When every row has its own parameters, it is a site.
+Index burdenOf(const Sites& sites) {
+  return std::max(divideRoundingUp(std::ssize(sites), 800), divideRoundingUp(rowCount(sites), 40'000));
+}
+
+std::shared_ptr<Model> checkedModel(const Measurements& measurements, const VaryingOptions& options,
+                                    std::shared_ptr<Model> model) {
   measurements.validate(model->architecture.spec());
   options.reduction.validate(std::ssize(model->architecture.layers()), measurements.axes);
   const double smoothness = options.smoothness.value_or(0);
@@ -55,11 +61,12 @@ VaryingFit::VaryingFit(const Measurements& measurements, VaryingOptions options,
       grid_(findGrid(table_.points)),
       split_(isJoint() ? holdOut(table_, grid_, options_.seed) : Split{table_.sites}) {
   if (isJoint() && isSmall(current_.local->architecture)) {
-    split_.training = thinned(split_.training, divideRoundingUp(std::ssize(split_.training), sitesForSearch));
+    split_.training = thinned(split_.training, burdenOf(split_.training));
   }
 }
 
-VaryingFit::VaryingFit(const Measurements& measurements, const VaryingModel& model, VaryingOptions options, ThreadPool& pool)
+VaryingFit::VaryingFit(const Measurements& measurements, const VaryingModel& model, VaryingOptions options,
+                       ThreadPool& pool)
     : options_(std::move(options)),
       pool_(&pool),
       best_{checkedModel(measurements, options_, model.local()), model.layers(), options_.smoothness.value_or(1)},
@@ -96,7 +103,8 @@ void VaryingFit::proceed(Stage stage, double share, Step next) {
 }
 
 SolverSettings VaryingFit::settings(Index iterations, double smoothness) const {
-  return {.iterations = iterations, .prior = {usualPrior.size, usualPrior.roughness * smoothness}, .seed = options_.seed};
+  return {
+      .iterations = iterations, .prior = {usualPrior.size, usualPrior.roughness * smoothness}, .seed = options_.seed};
 }
 
 void VaryingFit::beginRung() {
@@ -116,7 +124,8 @@ void VaryingFit::fitCommon() {
     const bool small = isSmall(architecture);
     SolverSettings common = settings(small ? 10 : 64, 0);
     common.pull = small ? localPull / 10 : 0;
-    const Sites sites = thinned(split_.training, small ? divideRoundingUp(rowCount(split_.training), rowsForCommon) : 1);
+    const Sites sites =
+        thinned(split_.training, small ? divideRoundingUp(rowCount(split_.training), rowsForCommon) : 1);
     solver_ = Solver::create(*problem_, sites, randomWeights(architecture, options_.seed), common, *pool_);
   }
   proceed(Stage::Common, isSmall(architecture) ? 0.01 : 0.2, &VaryingFit::fitLocals);
@@ -128,7 +137,8 @@ Tensor VaryingFit::startingWeights() const {
   Tensor starts({checkedSize(sizesOf(grid_), 1, "The grid"), architecture.parameterCount()}, "The local networks");
   const Tensor last = rung_ > 0 ? unstack(best_.layers, *pool_) : Tensor();
   const Index lastUnits = rung_ > 0 ? best_.local->architecture.layers()[0].output.size() : 0;
-  std::vector<double> start = solver_ ? solver_->theta() : randomWeights(architecture, options_.seed + rung_, lastUnits);
+  std::vector<double> start =
+      solver_ ? solver_->theta() : randomWeights(architecture, options_.seed + rung_, lastUnits);
   for (Index node = 0; node < starts.rows(); ++node) {
     if (!isJoint()) start = randomWeights(architecture, Random(options_.seed, node).bits());
     if (rung_ > 0) widen(best_.local->architecture, last.row(node), architecture, start.data());
@@ -186,7 +196,8 @@ bool VaryingFit::judge(double margin) {
   if (current_.trainingLoss < best_.trainingLoss / 2) margin = 2;
   current_.layers = problem_->unknowns.unpack(solver_->theta());
   if (!split_.heldOut.empty()) current_.validationLoss = solver_->lossOn(split_.heldOut);
-  const bool better = !best_.local || current_.validationLoss.value_or(HUGE_VAL) < margin * best_.validationLoss.value_or(0);
+  const bool better =
+      !best_.local || current_.validationLoss.value_or(HUGE_VAL) < margin * best_.validationLoss.value_or(0);
   if (better) best_ = current_;
   return better;
 }
@@ -207,7 +218,8 @@ void VaryingFit::chooseSize() {
     fitLocals();
     return;
   }
-  if (!options_.smoothness && best_.validationLoss && Solver::isSmall(best_.local->architecture, parameterCount(best_.layers))) {
+  if (!options_.smoothness && best_.validationLoss &&
+      Solver::isSmall(best_.local->architecture, parameterCount(best_.layers))) {
     untried_ = {{best_.local, best_.layers, 1 / smoothnessFactor}, {best_.local, best_.layers, smoothnessFactor}};
   }
   trySmoothness();
@@ -230,7 +242,7 @@ void VaryingFit::chooseSmoothness() {
 
 void VaryingFit::fitAll() {
   const bool small = Solver::isSmall(best_.local->architecture, parameterCount(best_.layers));
-  const Index affordable = small ? std::clamp<Index>(30 * sitesForSearch / std::ssize(table_.sites), 10, 30) : 64;
+  const Index affordable = small ? std::max<Index>(30 / burdenOf(table_.sites), 10) : 64;
   refine(best_, table_.sites, options_.iterations.value_or(affordable));
   proceed(Stage::Final, 1, &VaryingFit::finish);
 }

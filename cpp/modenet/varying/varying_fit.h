@@ -28,7 +28,8 @@ struct VaryingOptions {
 // Networks that are trained apart, as the paper has it, cannot be interpolated: their hidden units come in any order
 // and sign. So one common network is fitted first, and the local ones are held near it. Their HOSVD is then only a
 // start, from which cores and weighting functions are refined together. That is repeated at growing sizes, each from
-// the last, and then with other smoothness, on all but some operating points; the best on those is refined on all the data.
+// the last, and then with other smoothness, on all but some operating points; the best on those is refined on all the
+// data.
 class VaryingFit {
  public:
   enum class Stage : std::uint8_t { Common, Local, Joint, Final };

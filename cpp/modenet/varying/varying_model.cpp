@@ -45,7 +45,8 @@ VaryingModel::VaryingModel(std::shared_ptr<Model> local, std::vector<TensorProdu
     return product.valueCount() == layer.size && !product.axes.empty() &&
            std::ranges::equal(product.axes, layers_[0].axes, {}, &Splines::knots, &Splines::knots);
   };
-  if (!std::ranges::equal(layers_, structure, fits)) fail(ErrorKind::Shape, {"The cores do not match the local network."});
+  if (!std::ranges::equal(layers_, structure, fits))
+    fail(ErrorKind::Shape, {"The cores do not match the local network."});
 }
 
 Grid VaryingModel::grid() const {
@@ -54,15 +55,18 @@ Grid VaryingModel::grid() const {
   return grid;
 }
 
-void VaryingModel::admit(double* points, Index count, bool clamp) const { admitPoints(layers_[0], points, count, clamp, names); }
+void VaryingModel::admit(double* points, Index count, bool clamp) const {
+  admitPoints(layers_[0], points, count, clamp, names);
+}
 
 void VaryingModel::reserveLanes(Index count) {
   const Architecture& architecture = local_->architecture;
   while (std::ssize(lanes_) < count) {
     Index terms = 1;
     for (const TensorProduct& layer : layers_) terms = std::max(terms, layer.termCount());
-    lanes_.push_back({Pass<double>(architecture, blockCapacity(architecture)), std::vector<double>(architecture.parameterCount()),
-                      std::vector<double>(axisCount(), NAN), std::vector<double>(2 * terms)});
+    lanes_.push_back({Pass<double>(architecture, blockCapacity(architecture)),
+                      std::vector<double>(architecture.parameterCount()), std::vector<double>(axisCount(), NAN),
+                      std::vector<double>(2 * terms)});
   }
 }
 
@@ -87,7 +91,8 @@ void VaryingModel::predictBlock(Lane& lane, const double* inputs, Index count, d
   for (Index s = 0; s < count; ++s) {
     const MatrixView<double> to = lane.pass.input(s, count);
     for (Index row = 0, i = 0; row < to.rows; ++row) {
-      for (Index col = 0; col < to.cols; ++col, ++i) to(row, col) = (*inputs++ - in.offsetData()[i]) * in.factorData()[i];
+      for (Index col = 0; col < to.cols; ++col, ++i)
+        to(row, col) = (*inputs++ - in.offsetData()[i]) * in.factorData()[i];
     }
   }
   const Index size = local_->architecture.output().size();
@@ -102,11 +107,15 @@ void VaryingModel::predictBlock(Lane& lane, const double* inputs, Index count, d
   }
 }
 
-void VaryingModel::predict(const double* points, Index pointStride, const double* inputs, Index count, double* outputs) {
+void VaryingModel::predict(const double* points, Index pointStride, const double* inputs, Index count,
+                           double* outputs) {
   const Architecture& architecture = local_->architecture;
   const Index in = architecture.input().size();
   const Index out = architecture.output().size();
-  const Index shares = count == 1 ? 1 : std::min<Index>(count, pool_->threadsFor(2 * forwardCost(architecture) * static_cast<double>(count)));
+  const Index shares =
+      count == 1
+          ? 1
+          : std::min<Index>(count, pool_->threadsFor(2 * forwardCost(architecture) * static_cast<double>(count)));
   reserveLanes(shares);
   pool_->forEach(shares, [&](Index share, int) {
     Lane& lane = lanes_[share];
@@ -114,7 +123,9 @@ void VaryingModel::predict(const double* points, Index pointStride, const double
     for (Index first = rows.first, end = rows.first + rows.count; first < end;) {
       const double* point = points + first * pointStride;
       Index run = 1;
-      while (run < std::min(end - first, lane.pass.capacity()) && std::equal(point, point + pointStride, point + run * pointStride)) ++run;
+      while (run < std::min(end - first, lane.pass.capacity()) &&
+             std::equal(point, point + pointStride, point + run * pointStride))
+        ++run;
       moveTo(lane, point);
       predictBlock(lane, inputs + first * in, run, outputs + first * out);
       first += run;
@@ -125,7 +136,8 @@ void VaryingModel::predict(const double* points, Index pointStride, const double
 std::vector<TpForm> VaryingModel::decomposed(const Reduction& reduction) const {
   reduction.validate(std::ssize(layers_), axisCount());
   std::vector<TpForm> forms;
-  for (const TensorProduct& layer : layers_) forms.push_back(tpTransform(layer, reduction.forLayer(std::ssize(forms)), *pool_));
+  for (const TensorProduct& layer : layers_)
+    forms.push_back(tpTransform(layer, reduction.forLayer(std::ssize(forms)), *pool_));
   return forms;
 }
 

@@ -4,7 +4,14 @@ import { colourScale, paint, picture } from "../shared/heatmap.js";
 import type { LayerPictures } from "./engine.js";
 import { Pad } from "./pad.js";
 
-const captions: Record<keyof LayerPictures, string> = { input: "X", a: "A mixes rows", ax: "A·X", b: "B mixes columns", axb: "A·X·B", output: "Output" };
+const captions: Record<keyof LayerPictures, string> = {
+  input: "X",
+  a: "A mixes rows",
+  ax: "A·X",
+  b: "B mixes columns",
+  axb: "A·X·B",
+  output: "Output",
+};
 let canvases: HTMLCanvasElement[][] = [];
 
 function showLayers(layers: LayerPictures[]): void {

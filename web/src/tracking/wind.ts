@@ -2,7 +2,14 @@ import { modeProduct, type Tensor } from "modenet";
 
 export const size = 20;
 const shape = [size, size];
-const winds = [[0.1, 0.6], [-0.6, -0.3], [0.5, -0.5], [-0.4, 0.6], [0.6, 0.2], [-0.2, -0.6]] as const;
+const winds = [
+  [0.1, 0.6],
+  [-0.6, -0.3],
+  [0.5, -0.5],
+  [-0.4, 0.6],
+  [0.6, 0.2],
+  [-0.2, -0.6],
+] as const;
 const cloudSize = 1.25;
 const persistence = 0.997;
 
@@ -24,7 +31,9 @@ function shift(cells: number): Tensor {
   );
 }
 
-const blur = circulant((distance) => Math.exp(-(distance ** 2) / (2 * cloudSize ** 2)) / Math.sqrt(cloudSize * Math.sqrt(Math.PI)));
+const blur = circulant(
+  (distance) => Math.exp(-(distance ** 2) / (2 * cloudSize ** 2)) / Math.sqrt(cloudSize * Math.sqrt(Math.PI)),
+);
 const bothWays = (x: Tensor, down: Tensor, across: Tensor) => modeProduct(modeProduct(x, down, 0), across, 1);
 const clouds = () => bothWays({ shape, data: new Float64Array(size * size).map(gaussian) }, blur, blur);
 
