@@ -18,29 +18,24 @@ const cppFiles = ["cpp", "bindings/embind", "tests/cpp"]
   .filter((file) => /\.(cpp|h)$/.test(file))
   .concat("bench/peak.cpp");
 
-/** The code that is also built natively is checked natively, and the rest as wasm. */
+/** Everything is checked as wasm, so that the result does not depend on the machine's own headers. */
 function tidyFlags() {
   const { libraries, sysroot } = toolchain();
-  const eigen = libraries ? path.join(libraries, "include", "eigen3") : path.join(root, "build/wasm/_deps/eigen-src");
-  const common = ["-std=c++20", "-Icpp", "-isystem", eigen];
-  const wasm = [
-    "--target=wasm32-unknown-emscripten",
-    `--sysroot=${sysroot()}`,
-    "-isystem",
-    path.join(sysroot(), "include/compat"),
-    "-msimd128",
-  ];
-  const gtest = libraries ? ["-idirafter", path.join(libraries, "include")] : [];
-  return (/** @type {string} */ file) => [...common, ...(/^(bindings|bench)/.test(file) ? wasm : gtest)];
+  const headers = libraries
+    ? [path.join(libraries, "include/eigen3"), path.join(libraries, "include")]
+    : ["build/wasm/_deps/eigen-src", "build/native/_deps/googletest-src/googletest/include"];
+  const target = ["--target=wasm32-unknown-emscripten", `--sysroot=${sysroot()}`, "-msimd128"];
+  const system = [path.join(sysroot(), "include/compat"), ...headers].flatMap((folder) => ["-isystem", folder]);
+  return ["-std=c++20", "-Icpp", ...target, ...system];
 }
 
 async function tidy() {
-  const flagsOf = tidyFlags();
+  const flags = tidyFlags();
   const queue = cppFiles.filter((file) => file.endsWith(".cpp"));
   let failed = false;
   const work = async () => {
     for (let file = queue.pop(); file; file = queue.pop()) {
-      const child = spawn(path.join(clang, "clang-tidy"), ["--quiet", file, "--", ...flagsOf(file)], {
+      const child = spawn(path.join(clang, "clang-tidy"), ["--quiet", file, "--", ...flags], {
         cwd: root,
         stdio: "inherit",
       });

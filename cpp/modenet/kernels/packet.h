@@ -40,7 +40,7 @@ using Unsigneds [[gnu::vector_size(16)]] = std::uint32_t;
 
 // Everything below takes a packet or a plain scalar as P, so that one loop body also serves what is left over.
 template <typename P, typename T>
-inline constexpr Index lanes = sizeof(P) / sizeof(T);
+inline constexpr Index lanes = std::is_same_v<P, T> ? 1 : 16 / sizeof(T);
 
 template <typename P, typename T>
 P load(const T* from) {

@@ -44,9 +44,9 @@ Totals Learner::learn(const Samples& samples, Selection selection, const StepSet
     const double gain = onlineGain(model_->architecture, settings);
     totals = learnOnline(*online_, samples, selection, objective,
                          {settings.smoothing, gain * settings.learningRate * rateFactor});
-  } else if (batch_) {
-    totals = batch_->accumulate(*runners_, samples, selection, objective, nextSeed());
-    if (endsBatch) batch_->apply(runners_->pool(), settings, rateFactor);
+  } else if (BatchOptimizer* batch = batchOptimizer()) {
+    totals = batch->accumulate(*runners_, samples, selection, objective, nextSeed());
+    if (endsBatch) batch->apply(runners_->pool(), settings, rateFactor);
   }
   return totals;
 }

@@ -46,6 +46,7 @@ double LocalFits::fraction() const {
 
 Tensor LocalFits::weights(const Shape& sizes) const {
   std::vector<bool> known;
+  known.reserve(sitesOfNodes_.size());
   for (const Sites& sites : sitesOfNodes_) known.push_back(!sites.empty());
   Tensor all = moves_;
   fillHoles(all, known, sizes);

@@ -113,7 +113,8 @@ void VaryingFit::beginRung() {
   if (options_.choosesHidden) spec.layers[0].shape = {ladder[isJoint() ? rung_ : 2].hidden};
   const std::shared_ptr<Model> scaled = std::exchange(current_.local, std::make_shared<Model>(spec, options_.seed));
   current_.local->adoptScaling(*scaled);
-  problem_.emplace(Problem{&current_.local->architecture, &table_, Unknowns(current_.local->architecture)});
+  problem_ = std::make_unique<Problem>(
+      Problem{&current_.local->architecture, &table_, Unknowns(current_.local->architecture)});
 }
 
 void VaryingFit::fitCommon() {
@@ -152,7 +153,8 @@ void VaryingFit::fitLocals() {
   SolverSettings local = settings(isJoint() ? jointIterations : options_.iterations.value_or(100), 0);
   local.pull = isJoint() ? localPull : 0;
   local.prior = {};
-  locals_.emplace(*problem_, byNode(split_.training, table_, grid_), startingWeights(), local, *pool_);
+  locals_ =
+      std::make_unique<LocalFits>(*problem_, byNode(split_.training, table_, grid_), startingWeights(), local, *pool_);
   proceed(Stage::Local, isJoint() ? 0.02 : 1, &VaryingFit::fitJointly);
 }
 
@@ -179,7 +181,7 @@ void VaryingFit::refine(Candidate candidate, const Sites& sites, Index iteration
   solver_.reset();
   current_ = std::move(candidate);
   const Architecture& architecture = current_.local->architecture;
-  problem_.emplace(Problem{&architecture, &table_, Unknowns(current_.layers)});
+  problem_ = std::make_unique<Problem>(Problem{&architecture, &table_, Unknowns(current_.layers)});
   SolverSettings joint = settings(iterations, current_.smoothness);
   if (Solver::isSmall(architecture, problem_->unknowns.size())) {
     if (!midpoints_) midpoints_.emplace(table_, grid_, byNode(table_.sites, table_, grid_), architecture);

@@ -90,9 +90,9 @@ class VaryingFit {
   Index rung_ = 0;
   std::vector<Candidate> untried_;
 
-  std::optional<Problem> problem_;
+  std::unique_ptr<Problem> problem_;
   std::unique_ptr<Solver> solver_;
-  std::optional<LocalFits> locals_;
+  std::unique_ptr<LocalFits> locals_;
   Step next_ = &VaryingFit::fitCommon;
   Stage stage_ = Stage::Common;
   double done_ = 0;

@@ -136,6 +136,7 @@ void VaryingModel::predict(const double* points, Index pointStride, const double
 std::vector<TpForm> VaryingModel::decomposed(const Reduction& reduction) const {
   reduction.validate(std::ssize(layers_), axisCount());
   std::vector<TpForm> forms;
+  forms.reserve(layers_.size());
   for (const TensorProduct& layer : layers_)
     forms.push_back(tpTransform(layer, reduction.forLayer(std::ssize(forms)), *pool_));
   return forms;
