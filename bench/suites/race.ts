@@ -46,6 +46,8 @@ export async function timeToAccuracy(sessions: Sessions): Promise<void> {
   for (const name of ["jax", "tfjs"] as const) {
     const peer = await sessions.peer(name);
     for (const [model, entry] of entries) {
+      // Its wasm backend has no gradient for a convolution's filters.
+      if (name === "tfjs" && typeof entry.model === "number") continue;
       const { reached, best } = await race((samples) => peer.peerOnMnist({ ...entry, samples }), toBeat);
       toBeat = toBeat.map((seconds, i) => Math.min(seconds, reached[i] as number));
       row(name, model, ...cells(reached), percent(best, 2));

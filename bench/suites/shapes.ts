@@ -36,11 +36,11 @@ export async function shapes(sessions: Sessions): Promise<void> {
   );
   for (const network of networks) {
     const speeds = await sideBySide(3, {
-      two: () => two.trainingSpeed(network, 64, seconds),
-      one: () => one.trainingSpeed(network, 64, seconds),
+      two: () => two.trainingSpeed(network, 64, 6 * seconds),
+      one: () => one.trainingSpeed(network, 64, 6 * seconds),
       limit: () => one.peakGflops(),
-      tfjs: () => tfjs.peerSpeed("step", network, 64, seconds),
-      jax: () => jax.peerSpeed("step", network, 64, seconds),
+      tfjs: () => tfjs.peerSpeed("step", network, 64, 3 * seconds),
+      jax: () => jax.peerSpeed("step", network, 64, 3 * seconds),
     });
     const share = (speeds.one * trainingFlops(network)) / 1e9 / speeds.limit;
     training(

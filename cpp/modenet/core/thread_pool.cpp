@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
+#include <thread>
 #include <utility>
 
 #ifdef __EMSCRIPTEN__
@@ -15,7 +17,7 @@ namespace {
 constexpr double multiplyAddsPerThread = 200'000;
 
 // Some hundred microseconds, which bridge the gap between two steps or two slices of a job.
-constexpr int spinsBeforeSleep = 20'000;
+constexpr int spinsBeforeSleep = 60'000;
 
 void relax() {
 #ifdef __EMSCRIPTEN__
@@ -47,12 +49,23 @@ void wake(std::atomic<std::uint32_t>& word) {
 }  // namespace
 
 ThreadPool::ThreadPool(int threads) : lanes_(std::clamp(threads, 1, maxThreads)) {
-  for (int lane = 1; lane < this->threads(); ++lane) workers_.emplace_back([this, lane] { work(lane); });
+  const auto start = [](void* argument) -> void* {
+    Lane* lane = static_cast<Lane*>(argument);
+    lane->pool->work(static_cast<int>(lane - lane->pool->lanes_.data()));
+    return nullptr;
+  };
+  // The caller runs the lane of a worker that could not be started, as it does that of one who is late.
+  for (Lane& lane : std::span(lanes_).subspan(1)) {
+    lane.pool = this;
+    if (pthread_t worker{}; pthread_create(&worker, nullptr, start, &lane) == 0) lane.worker = worker;
+  }
 }
 
 ThreadPool::~ThreadPool() {
   for (int lane = 1; lane < threads(); ++lane) signal(lane, Closed);
-  for (std::thread& worker : workers_) worker.join();
+  for (const Lane& lane : lanes_) {
+    if (lane.worker) pthread_join(*lane.worker, nullptr);
+  }
 }
 
 int ThreadPool::threadsFor(double multiplyAdds) const {

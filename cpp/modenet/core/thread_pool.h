@@ -1,9 +1,11 @@
 #pragma once
 
+#include <pthread.h>
+
 #include <atomic>
 #include <cstdint>
 #include <exception>
-#include <thread>
+#include <optional>
 #include <vector>
 
 #include "modenet/core/buffer.h"
@@ -53,6 +55,9 @@ class ThreadPool {
 
   struct alignas(cacheLineBytes) Lane {
     std::atomic<std::uint32_t> state{Idle};
+    ThreadPool* pool = nullptr;
+    // Not a std::thread, which would add every system error's message to the download.
+    std::optional<pthread_t> worker;
   };
 
   void run(Index count, const void* context, Call call);
@@ -62,7 +67,6 @@ class ThreadPool {
   void work(int lane);
 
   std::vector<Lane> lanes_;
-  std::vector<std::thread> workers_;
   bool busy_ = false;
   Index count_ = 0;
   const void* context_ = nullptr;

@@ -23,8 +23,7 @@ std::vector<ModeProduct> bilinearProducts(Extent in, Extent out, bool isFirstLay
   const auto volume = [](Index a, Index b, Index c) { return static_cast<double>(a * b) * static_cast<double>(c); };
   const double aFirst = firstShare * volume(in.rows, in.cols, out.rows) + volume(out.rows, out.cols, in.cols);
   const double bFirst = firstShare * volume(in.rows, in.cols, out.cols) + volume(out.rows, out.cols, in.rows);
-  // On a tie B goes first: the online rule, which changes A first, then has X·B already.
-  if (aFirst < bFirst) {
+  if (aFirst <= bFirst) {
     products.push_back({WeightRole::A, out.channels, in.rows, out.rows, in.cols, !mixes});
     products.push_back({WeightRole::B, out.channels, in.cols, out.cols, out.rows, false});
   } else {

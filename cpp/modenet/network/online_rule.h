@@ -30,10 +30,10 @@ class OnlineRule {
   // Throws a DivergenceError in place of a step that would not be finite.
   template <typename Score>
   double learn(Pass<float>& pass, float* weights, const Step& step, const Score& score) {
-    score(pass.forward(weights, 1, step.dropout));
+    score(isLinear_ ? multiplyOut(pass, weights) : pass.forward(weights, 1, step.dropout));
     const double error = descend(pass, weights, WeightGroup::Left, step);
     if (!hasRight_) return error;
-    score(pass.forwardAgain(weights, WeightGroup::Left));
+    score(isLinear_ ? outputs_.data() : pass.forward(weights, 1, step.dropout));
     descend(pass, weights, WeightGroup::Right, step);
     return error;
   }
@@ -43,10 +43,18 @@ class OnlineRule {
 
  private:
   double descend(Pass<float>& pass, float* weights, WeightGroup group, const Step& step);
+  const float* multiplyOut(Pass<float>& pass, const float* weights);
+  void differentiate(Pass<float>& pass, const float* weights, WeightGroup group);
+  const float* respond(Pass<float>& pass, const float* weights, WeightGroup group);
 
   const Architecture* architecture_;
   bool hasRight_;
   Buffer<float> gradient_;
+  // For A·X·B alone, keeping the other factor Z (X·B for A, and A·X for B) takes seven products where passes take ten.
+  bool isLinear_;
+  Buffer<float> other_;
+  Buffer<float> outputs_;
+  Buffer<float> response_;
   std::array<double, 2> memory_{};
 };
 

@@ -94,21 +94,13 @@ template <typename T>
 const T* Pass<T>::forward(const T* weights, Index samples, Dropout dropout) {
   samples_ = samples;
   dropout_ = dropout;
-  return forwardAgain(weights, WeightGroup::All);
-}
-
-template <typename T>
-const T* Pass<T>::forwardAgain(const T* weights, WeightGroup changed) {
-  const Index samples = samples_;
-  const Index unchanged =
-      overlap(architecture_->layers()[0].products[0].group(), changed) || tapes_[0].products.size() == 1 ? 0 : 1;
   const T* x = input_.data();
   for (Index l = 0; l < std::ssize(tapes_); ++l) {
     const Layer& layer = architecture_->layers()[l];
     Tape& tape = tapes_[l];
     tape.input = x;
     if (layer.flattens) swapOuterAxes(tape.flattened.data(), x, layer.input.lines(), samples, layer.input.cols);
-    for (Index p = l == 0 ? unchanged : 0; p < std::ssize(layer.products); ++p) {
+    for (Index p = 0; p < std::ssize(layer.products); ++p) {
       applyProduct(layer.products[p], weights, tape.inputOf(layer, p), tape.products[p].data(), samples,
                    Write::Replace);
     }

@@ -30,9 +30,6 @@ class Pass {
   // Returns the outputs, [samples][outputs]. Dropout applies to every layer's output but the last.
   const T* forward(const T* weights, Index samples, Dropout dropout = {});
 
-  // The last forward pass again, when only the weights of one group have changed.
-  const T* forwardAgain(const T* weights, WeightGroup changed);
-
   // Where the caller puts ∂loss/∂outputs, [samples][outputs], before each backward pass.
   T* outputGradient() { return outputGradient_.data(); }
 

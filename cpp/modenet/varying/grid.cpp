@@ -10,6 +10,12 @@ namespace {
 constexpr Index maxKnots = 32;
 constexpr double maxNodes = 4096;
 
+// A heap sort is a tenth of the code of std::sort.
+void sortRising(std::vector<double>& values) {
+  std::ranges::make_heap(values);
+  std::ranges::sort_heap(values);
+}
+
 // Splits where the gaps between sorted values fall into two clear sizes: between set points, and within one.
 // No cluster may be wider than `looseness` times the narrowest gap between two.
 std::vector<double> clusterCentres(const std::vector<double>& values, double looseness) {
@@ -17,7 +23,7 @@ std::vector<double> clusterCentres(const std::vector<double>& values, double loo
   std::adjacent_difference(values.begin(), values.end(), gaps.begin());
   gaps[0] = 0;
   std::vector<double> sorted = gaps;
-  std::sort(sorted.begin(), sorted.end());
+  sortRising(sorted);
   std::ranges::reverse(sorted);
   std::vector<double> best;
   for (Index cuts = 1; cuts < std::min(maxKnots, std::ssize(values) / 2); ++cuts) {
@@ -51,7 +57,7 @@ std::vector<double> spread(const std::vector<double>& values, Index count) {
 }
 
 std::vector<double> knotsOf(std::vector<double> values, Index axes) {
-  std::sort(values.begin(), values.end());
+  sortRising(values);
   std::vector<double> distinct;
   // Values that differ by rounding alone are one.
   const double blur = 1e-6 * (values.back() - values.front());
