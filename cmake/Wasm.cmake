@@ -17,6 +17,7 @@ set(MODENET_LINK_OPTIONS
     -Oz -lembind --no-entry -Wno-version-check -Wno-pthreads-mem-growth
     -sMODULARIZE -sEXPORT_ES6 -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT
     -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=2GB -sINITIAL_MEMORY=8MB -sMEMORY_GROWTH_GEOMETRIC_STEP=0.1
+    -sBINARYEN_EXTRA_PASSES=--gufa,-Oz
     # The default of 64 KB is small for Eigen.
     -sSTACK_SIZE=512KB
     -sINCOMING_MODULE_JS_API=instantiateWasm)

@@ -63,6 +63,7 @@ export async function paper(sessions: Sessions): Promise<void> {
     let units = 1;
     while (weightsWith(units + 0.5) < depth * 1568) units++;
     await report(`dense, equal weights (${units} units)`, dense(units, depth), "kaczmarz", 3);
+    await report(`dense, equal weights (${units} units)`, dense(units, depth), "adam", 3);
     // One sample at a time, 784 units would take many minutes.
     await report("dense, equal width (784 units)", dense(784, depth), "adam", 1);
   }

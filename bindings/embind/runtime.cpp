@@ -21,10 +21,11 @@ int startThreads(int threads) {
 
 Address allocate(double bytes, const std::string& name) {
   requireFits(bytes, name);
-  return reinterpret_cast<std::uintptr_t>(CacheAlignedAllocator<char>().allocate(static_cast<std::size_t>(bytes)));
+  // Not aligned beyond a double: an aligned allocation cannot reuse the hole that the last fit's data left.
+  return reinterpret_cast<std::uintptr_t>(::operator new(static_cast<std::size_t>(bytes)));
 }
 
-void release(Address address) { CacheAlignedAllocator<char>().deallocate(at<char>(address), 0); }
+void release(Address address) { ::operator delete(at<void>(address)); }
 
 // An empty window, whose buffer is the whole heap.
 val heap() { return val(emscripten::typed_memory_view(0, at<std::uint8_t>(0))); }

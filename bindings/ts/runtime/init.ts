@@ -1,6 +1,7 @@
 import { checkNames, refuse } from "../options.js";
 import type { MainModule } from "../wasm/single-web.js";
 import { adoptCore, core, coreHelpers } from "./core.js";
+import { scratch } from "./heap.js";
 
 export type Simd = "simd128" | "relaxed";
 export type WasmFile = `${"single" | "threaded"}-${Simd}.wasm`;
@@ -122,6 +123,9 @@ async function start(host: Host, options: InitOptions): Promise<Runtime> {
   if (!module) threads = 1;
   adoptCore(module ?? (await instantiate(host, 1, simd, options.wasmUrl)));
   core().startThreads(threads);
+  // Taken now, the reused block lies at the bottom of the heap, and never splits what a large array frees.
+  scratch.reserve("u8", 0, "init");
+  scratch.release();
   return Object.freeze({ threads, simd, ...(reasons.length > 0 && { fallbackReason: reasons.join(" ") }) });
 }
 

@@ -13,9 +13,11 @@ namespace {
 // Scaled data starts with a loss near 1, so a run that gets here will not come back.
 constexpr double divergedLoss = 1e15;
 
-// In multiply-adds for each weight: its update, and fetching another core's gradient and new value.
-constexpr double updateCost = 16;
+// In multiply-adds for each weight: fetching another core's gradient and new value.
 constexpr double exchangeCost = 12;
+
+// The threads are awake already when the weights are updated, so small parts pay.
+constexpr Index fewestWeightsInPart = 1536;
 
 constexpr Index weightsPerCacheLine = cacheLineBytes / sizeof(float);
 
@@ -102,8 +104,7 @@ void BatchOptimizer::apply(ThreadPool& pool, const StepSettings& settings, doubl
   requireBounded(batch_);
   const double correction = settings.optimizer == Optimizer::Adam ? adamCorrection(settings.momentum, ++steps_) : 1;
   const Index size = std::ssize(mean_);
-  const Index parts =
-      std::min<Index>(sharesInBatch_, pool.threadsFor((updateCost + exchangeCost) * static_cast<double>(size)));
+  const Index parts = std::min(sharesInBatch_, divideRoundingUp(size, fewestWeightsInPart));
   const Index partSize = divideRoundingUp(divideRoundingUp(size, parts), weightsPerCacheLine) * weightsPerCacheLine;
   pool.forEach(parts, [&](Index part, int) {
     shares_[part].finite = updateWeights(std::min(size, part * partSize), std::min(size, (part + 1) * partSize),
