@@ -56,10 +56,14 @@ describe("hosvd", () => {
     expect(hosvd(x, { ranks: 2, mask: mapped(x, (value) => Number(!Number.isNaN(value))) })).toEqual(tucker);
   });
 
-  test.each([[[150, 150, 150]], [[3, 250_000, 4]]])("keeps the heap within three times an input of %j", (shape) => {
-    const x = mapped({ shape, data: new Float64Array(shape[0] * shape[1] * shape[2]) }, randomSource());
-    expect(relativeDistance(reconstruct(hosvd(x)), x)).toBeLessThan(1e-13);
+  test("keeps the heap within three times the input, for a cube and for one long mode", () => {
+    const inputs = [
+      [150, 150, 150],
+      [3, 250_000, 4],
+    ].map((shape) => mapped({ shape, data: new Float64Array(shape[0] * shape[1] * shape[2]) }, randomSource()));
+    const tuckers = inputs.map((x) => hosvd(x));
     expect(memory().heapBytes).toBeLessThan(3 * 27e6 + 16e6);
+    for (const [i, x] of inputs.entries()) expect(relativeDistance(reconstruct(tuckers[i]), x)).toBeLessThan(1e-13);
   });
 
   test.each([
