@@ -91,7 +91,7 @@ void BilinearModel::rebalance() {
 void BilinearModel::predictOne(const float* x, float* y) {
   const Index outputs = architecture_.output().size();
   std::copy_n(x, architecture_.input().size(), pass_.input(0, 1).data);
-  std::copy_n(pass_.forward(weights_.data(), 1), outputs, y);
+  std::copy_n(rule_.forward(pass_, weights_.data()), outputs, y);
   if (!allFinite(y, outputs)) fail(ErrorKind::Divergence, {"The prediction grew past 3.4e38."});
 }
 

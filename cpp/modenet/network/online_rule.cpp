@@ -43,7 +43,8 @@ OnlineRule::OnlineRule(const Architecture& architecture)
   response_.resize(layer.output.size());
 }
 
-const float* OnlineRule::multiplyOut(Pass<float>& pass, const float* weights) {
+const float* OnlineRule::forward(Pass<float>& pass, const float* weights, const Dropout& dropout) {
+  if (!isLinear_) return pass.forward(weights, 1, dropout);
   const MatrixView<const float> a = matrixOf(*architecture_, WeightGroup::Left, weights);
   const MatrixView<const float> b = matrixOf(*architecture_, WeightGroup::Right, weights);
   const MatrixView<float> z{other_.data(), a.cols, b.cols};

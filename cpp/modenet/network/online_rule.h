@@ -30,7 +30,7 @@ class OnlineRule {
   // Throws a DivergenceError in place of a step that would not be finite.
   template <typename Score>
   double learn(Pass<float>& pass, float* weights, const Step& step, const Score& score) {
-    score(isLinear_ ? multiplyOut(pass, weights) : pass.forward(weights, 1, step.dropout));
+    score(forward(pass, weights, step.dropout));
     const double error = descend(pass, weights, WeightGroup::Left, step);
     if (!hasRight_) return error;
     score(isLinear_ ? outputs_.data() : pass.forward(weights, 1, step.dropout));
@@ -38,12 +38,14 @@ class OnlineRule {
     return error;
   }
 
+  // The outputs for the sample in `pass`, rounded just as `learn` sees them.
+  const float* forward(Pass<float>& pass, const float* weights, const Dropout& dropout = {});
+
   // r of A and of B.
   [[nodiscard]] std::span<double, 2> memory() { return memory_; }
 
  private:
   double descend(Pass<float>& pass, float* weights, WeightGroup group, const Step& step);
-  const float* multiplyOut(Pass<float>& pass, const float* weights);
   void differentiate(Pass<float>& pass, const float* weights, WeightGroup group);
   const float* respond(Pass<float>& pass, const float* weights, WeightGroup group);
 
