@@ -3,9 +3,10 @@ import path from "node:path";
 import { build, createServer } from "vite";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import webpack from "webpack";
-import { findBrowser, launchBrowser } from "../../scripts/browsers.js";
+import { findBrowser } from "../../scripts/browsers.js";
 import { isolationHeaders, serve } from "../../scripts/serve.js";
 import { emptyProject, expectTrained, installTarball } from "./project.js";
+import { outcomeIn } from "./visitor.js";
 
 const project = emptyProject();
 const strict = { "Content-Security-Policy": "script-src 'self' 'wasm-unsafe-eval'" };
@@ -40,19 +41,7 @@ beforeAll(async () => {
 
 describe.each(["chromium", "firefox"])("in %s", (name) => {
   const check = test.runIf(findBrowser(name));
-  let browser;
-  beforeAll(async () => {
-    if (findBrowser(name)) browser = await launchBrowser(name);
-    return () => browser?.close();
-  });
-
-  async function outcomeOf(url) {
-    const page = await browser.newPage();
-    await page.goto(url);
-    const outcome = await page.evaluate("outcome");
-    await page.close();
-    return outcome;
-  }
+  const outcomeOf = (url) => outcomeIn(name, url);
 
   function expectApp(outcome, isolated) {
     expect(outcome).toMatchObject({ columns: ["a", "b"], exported: true });
@@ -68,12 +57,15 @@ describe.each(["chromium", "firefox"])("in %s", (name) => {
 
   /** A plain module script, on a page that allows no inline or evaluated code. */
   async function runModule(source, headers = { ...isolationHeaders, ...strict }) {
-    writeFileSync(path.join(project, "plain.js"), `import { train } from "./train.js";\n${source}`);
+    writeFileSync(
+      path.join(project, "plain.js"),
+      `import { report } from "./report.js"; import { train } from "./train.js"; ${source}; report(outcome);`,
+    );
     writeFileSync(path.join(project, "plain.html"), pageWith("plain.js"));
     return outcomeOf(`${await served(".", headers)}/plain.html`);
   }
   const trainWith = (options, from = entry) =>
-    `globalThis.outcome = import("${from}").then((library) => train(library, ${JSON.stringify(options)}));`;
+    `const outcome = import("${from}").then((library) => train(library, ${JSON.stringify(options)}));`;
 
   check.each([
     ["vite", true],
@@ -101,7 +93,7 @@ describe.each(["chromium", "firefox"])("in %s", (name) => {
       `import { train } from "./train.js"; ${trainWith({ threads: 2 })} outcome.then(postMessage);`,
     );
     const source = `const worker = new Worker("plain-worker.js", { type: "module" });
-      globalThis.outcome = new Promise((resolve) => { worker.onmessage = ({ data }) => resolve(data); });`;
+      const outcome = new Promise((resolve) => { worker.onmessage = ({ data }) => resolve(data); });`;
     expectTrained(await runModule(source), { threads: 2 });
   });
 
@@ -136,7 +128,7 @@ describe.each(["chromium", "firefox"])("in %s", (name) => {
     const results = [];
     for (const options of [1, 2].flatMap((threads) => ["simd128", "relaxed"].map((simd) => ({ threads, simd })))) {
       const { runtime, values } =
-        await runModule(`globalThis.outcome = import("${entry}").then(async ({ init, MatrixNet, hosvd }) => {
+        await runModule(`const outcome = import("${entry}").then(async ({ init, MatrixNet, hosvd }) => {
         const runtime = await init(${JSON.stringify(options)});
         const x = { shape: [128, 13, 22], data: Float32Array.from({ length: 128 * 286 }, (_, i) => Math.sin(i * i)) };
         const net = new MatrixNet({ input: [13, 22], activation: "tanh", output: { classes: 3 } });

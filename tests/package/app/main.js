@@ -1,6 +1,7 @@
 import * as modenet from "modenet";
 import { readCsv } from "modenet/io";
 import { toOnnx } from "modenet/onnx";
+import { report } from "./report.js";
 import { train } from "./train.js";
 
 async function run() {
@@ -14,4 +15,4 @@ async function run() {
   return { page, worker: data, columns, exported };
 }
 
-globalThis.outcome = run().catch((error) => ({ error: String(error.message) }));
+report(run());
