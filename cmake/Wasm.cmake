@@ -17,7 +17,9 @@ set(MODENET_LINK_OPTIONS
     -Oz -lembind --no-entry -Wno-version-check -Wno-pthreads-mem-growth
     -sMODULARIZE -sEXPORT_ES6 -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT
     -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=2GB -sINITIAL_MEMORY=8MB -sMEMORY_GROWTH_GEOMETRIC_STEP=0.1
-    -sBINARYEN_EXTRA_PASSES=--gufa,-Oz
+    -sBINARYEN_EXTRA_PASSES=--traps-never-happen,--gufa,-Oz
+    # scripts/wasm.js sorts the functions by these names, and then drops them.
+    --profiling-funcs
     # The default of 64 KB is small for Eigen.
     -sSTACK_SIZE=512KB
     -sINCOMING_MODULE_JS_API=instantiateWasm)
@@ -38,7 +40,7 @@ foreach(threading single threaded)
   modenet_add_library(core-${threading} OBJECT ${MODENET_SOURCES} ${MODENET_GLUE_SOURCES})
   target_compile_options(core-${threading} PRIVATE ${flags} -Oz -flto)
   target_link_options(core-${threading} PUBLIC ${flags} ${link_options})
-  target_precompile_headers(core-${threading} PRIVATE <algorithm> <array> <chrono> <cmath> <functional> <memory> <numeric>
+  target_precompile_headers(core-${threading} PRIVATE <algorithm> <array> <cmath> <functional> <memory> <numeric>
                             <optional> <span> <string> <thread> <variant> <vector> <emscripten/bind.h>)
 
   foreach(simd simd128 relaxed)

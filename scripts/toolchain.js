@@ -5,13 +5,18 @@ import { findProgram } from "./process.js";
 
 const emscriptenVersion = "4.0.9";
 
+/** @param {string} key @param {NodeJS.ProcessEnv} env */
+const emConfig = (key, env) => spawnSync("em-config", [key], { env, encoding: "utf8" }).stdout?.trim() ?? "";
+
+/** The wasm-opt that Emscripten uses. */
+export const wasmOpt = (env = process.env) => path.join(emConfig("BINARYEN_ROOT", env), "bin", "wasm-opt");
+
 /** An `emcc` on PATH suits if it is a 4.0 release from the pinned one on, and can link optimised code. */
 function hasSuitableEmcc() {
   const banner = spawnSync("emcc", ["--version"], { encoding: "utf8" }).stdout ?? "";
   const patch = /\) 4\.0\.(\d+)/.exec(banner)?.[1];
   if (Number(patch ?? -1) < Number(emscriptenVersion.split(".")[2])) return false;
-  const binaryen = spawnSync("em-config", ["BINARYEN_ROOT"], { encoding: "utf8" }).stdout?.trim() ?? "";
-  const optimizer = spawnSync(path.join(binaryen, "bin", "wasm-opt"), ["--version"], { encoding: "utf8" });
+  const optimizer = spawnSync(wasmOpt(), ["--version"], { encoding: "utf8" });
   return Number(/version (\d+)/.exec(optimizer.stdout ?? "")?.[1]) >= 121;
 }
 
@@ -37,8 +42,7 @@ export function toolchain() {
     : condaEnvironment("libraries", ["eigen=5.0.1", "gtest", "cmake", "ninja"], "CMake");
   if (libraries) bins.push(path.join(libraries, "bin"));
   env.PATH = [...bins, env.PATH].join(path.delimiter);
-  const sysroot = () =>
-    path.join(spawnSync("em-config", ["CACHE"], { env, encoding: "utf8" }).stdout.trim(), "sysroot");
+  const sysroot = () => path.join(emConfig("CACHE", env), "sysroot");
   return { env, libraries, sysroot, cmakeFlags: libraries ? ["-GNinja", `-DMODENET_LIBRARIES=${libraries}`] : [] };
 }
 

@@ -2,9 +2,18 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import path from "node:path";
 import { root, run, stop } from "./process.js";
-import { toolchain } from "./toolchain.js";
+import { toolchain, wasmOpt } from "./toolchain.js";
 
-export const wasmBuild = path.join(root, "build", "wasm");
+const wasmBuild = path.join(root, "build", "wasm");
+
+const features =
+  "simd relaxed-simd threads exception-handling bulk-memory sign-ext mutable-globals nontrapping-float-to-int reference-types multivalue";
+// In the order of their names, functions that are alike lie side by side, and gzip takes 3% more off the file.
+const shrink = [
+  ...features.split(" ").map((feature) => `--enable-${feature}`),
+  "--reorder-functions-by-name",
+  "--strip-debug",
+];
 
 /** Compiles what is stale, and gathers the wasm files, their glue and its types in `folder`. */
 export function buildWasm(/** @type {string} */ folder) {
@@ -15,7 +24,12 @@ export function buildWasm(/** @type {string} */ folder) {
   run("cmake", ["--build", wasmBuild, "--parallel", String(availableParallelism())], options);
 
   /** @param {string} file */
-  const built = (file) => readFileSync(path.join(wasmBuild, file));
+  const built = (file) => {
+    const linked = path.join(wasmBuild, file);
+    if (!file.endsWith(".wasm")) return readFileSync(linked);
+    run(wasmOpt(env), [...shrink, linked, "-o", `${linked}.shrunk`], options);
+    return readFileSync(`${linked}.shrunk`);
+  };
   /** @param {string} a @param {string} b */
   const requireSame = (a, b) => built(a).equals(built(b)) || stop(`${a} and ${b} differ, but only one is shipped.`);
   rmSync(folder, { recursive: true, force: true });

@@ -4,7 +4,7 @@ import { refuse } from "../options.js";
 /** A file's bytes, plain or gzipped. */
 export type Source = ArrayBufferView | ArrayBuffer | Blob | Response;
 
-export const maxFileBytes = 2 ** 30;
+const maxFileBytes = 2 ** 30;
 
 function requireFits(bytes: number): void {
   if (bytes > maxFileBytes) throw new FormatError("The file holds more than the limit of 1024 MB.");

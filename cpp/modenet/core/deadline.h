@@ -1,12 +1,14 @@
 #pragma once
 
-#include <chrono>
+#include <ctime>
 
 namespace modenet {
 
-// Seconds on a steady clock.
+// Seconds on a steady clock. std::chrono's can throw a system_error, which would add printf to the download.
 inline double now() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+  timespec time{};
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
 }
 
 // Long jobs work until one of these has passed, then return to be resumed.
