@@ -29,6 +29,7 @@ LevenbergMarquardt::LevenbergMarquardt(const Problem& problem, Sites sites, std:
     : Solver(problem, std::move(sites), std::move(theta), settings, pool),
       equations_(problem),
       system_({problem.unknowns.size(), problem.unknowns.size()}),
+      gradients_({std::ssize(probes_), problem.unknowns.size()}),
       outputSlopes_(problem.unknowns.axisCount() > 0 ? problem.table->targets.size() : 0) {
   if (settings.midpoints == nullptr) return;
   for (const Site& site : settings.midpoints->sites()) sites_.push_back(site);
@@ -37,18 +38,11 @@ LevenbergMarquardt::LevenbergMarquardt(const Problem& problem, Sites sites, std:
 // Jᵀ·(e(next) − e − J·(next − θ)), over the number of rows: what the linear model missed, as a gradient.
 std::vector<double> LevenbergMarquardt::curvatureOf(const std::vector<double>& next) {
   const Index size = std::ssize(theta_);
-  const Index shares = std::ssize(probes_);
-  std::vector<std::vector<double>> gradients(shares, std::vector<double>(size));
-  pool_->forEach(shares, [&](Index share, int) {
-    for (Index i = share; i < std::ssize(sites_); i += shares) {
-      probes_[share].addGradient(theta_.data(), sites_[i], gradients[share].data(), outputSlopes_.data());
-    }
-  });
+  sumGradients(probes_, theta_.data(), sites_, *pool_, gradients_, outputSlopes_.data());
   const Tensor& sums = equations_.sums();
   std::vector<double> missed(size);
   std::vector<double> move(size);
-  for (const std::vector<double>& gradient : gradients)
-    addScaled(missed.data(), missed.data(), 0.5, gradient.data(), size);
+  addScaled<double>(missed.data(), missed.data(), 0.5, gradients_.row(0), size);
   addScaled(move.data(), next.data(), -1.0, theta_.data(), size);
   for (Index i = 0; i < size; ++i) {
     missed[i] -= sums.row(size)[i] + dot<double>(sums.row(i), move.data(), i + 1);

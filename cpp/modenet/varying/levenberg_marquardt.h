@@ -25,6 +25,7 @@ class LevenbergMarquardt final : public Solver {
   NormalEquations equations_;
   Index sitesAdded_ = 0;
   Tensor system_;
+  Tensor gradients_;                  // of each thread
   std::vector<double> outputSlopes_;  // at the step that was last tried
   double damping_ = 1e-3;
   Index iterations_ = 0;

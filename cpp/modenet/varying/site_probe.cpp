@@ -137,6 +137,22 @@ double meanLoss(std::vector<SiteProbe>& probes, const double* theta, const Sites
   return totals[0] / static_cast<double>(rowCount(sites));
 }
 
+double sumGradients(std::vector<SiteProbe>& probes, const double* theta, std::span<const Site> sites, ThreadPool& pool,
+                    Tensor& gradients, const double* slopes) {
+  const Index shares = std::min(std::ssize(sites), std::ssize(probes));
+  std::array<double, ThreadPool::maxThreads> losses{};
+  pool.forEach(shares, [&](Index share, int) {
+    std::fill_n(gradients.row(share), gradients.cols(), 0.0);
+    for (Index i = share; i < std::ssize(sites); i += shares)
+      losses[share] += probes[share].addGradient(theta, sites[i], gradients.row(share), slopes);
+  });
+  for (Index share = 1; share < shares; ++share) {
+    addScaled<double>(gradients.row(0), gradients.row(0), 1.0, gradients.row(share), gradients.cols());
+    losses[0] += losses[share];
+  }
+  return losses[0];
+}
+
 std::vector<SiteProbe> probesFor(const Problem& problem, const Sites& sites, const ThreadPool& pool) {
   std::vector<SiteProbe> probes;
   const Index count = pool.threadsFor(2 * forwardCost(*problem.architecture) * static_cast<double>(rowCount(sites)));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "modenet/network/pass.h"
 #include "modenet/varying/table.h"
@@ -53,6 +54,10 @@ class SiteProbe {
 // The mean loss of θ over the rows of some sites, on as many threads as there are probes.
 double meanLoss(std::vector<SiteProbe>& probes, const double* theta, const Sites& sites, ThreadPool& pool,
                 double* slopes = nullptr);
+
+// Sums what addGradient gives for each site into the first row of `gradients`, which has one for each probe.
+double sumGradients(std::vector<SiteProbe>& probes, const double* theta, std::span<const Site> sites, ThreadPool& pool,
+                    Tensor& gradients, const double* slopes = nullptr);
 
 // A probe for each thread that these sites can keep busy.
 std::vector<SiteProbe> probesFor(const Problem& problem, const Sites& sites, const ThreadPool& pool);

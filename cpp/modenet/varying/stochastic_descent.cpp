@@ -1,10 +1,8 @@
 #include "modenet/varying/stochastic_descent.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
-#include "modenet/kernels/elementwise.h"
 #include "modenet/kernels/update.h"
 #include "modenet/network/fit_options.h"
 
@@ -22,7 +20,7 @@ StochasticDescent::StochasticDescent(const Problem& problem, Sites sites, std::v
                                      const SolverSettings& settings, ThreadPool& pool)
     : Solver(problem, std::move(sites), std::move(theta), settings, pool),
       random_(settings.seed),
-      gradients_(probes_.size(), std::vector<double>(theta_.size())),
+      gradients_({std::ssize(probes_), std::ssize(theta_)}),
       prior_(theta_.size()),
       gradient_(theta_.size()),
       change_(theta_.size()),
@@ -41,23 +39,13 @@ StochasticDescent::StochasticDescent(const Problem& problem, Sites sites, std::v
 void StochasticDescent::step() {
   if (steps_ % batchesPerPass_ == 0) random_.shuffle(std::span(pieces_));
   const Selection batch = Selection{0, std::ssize(pieces_)}.share(steps_ % batchesPerPass_, batchesPerPass_);
-  const Index shares = std::min(batch.count, std::ssize(probes_));
   const Index size = std::ssize(theta_);
-  std::array<double, ThreadPool::maxThreads> losses{};
-  pool_->forEach(shares, [&](Index share, int) {
-    std::ranges::fill(gradients_[share], 0.0);
-    for (Index i = share; i < batch.count; i += shares) {
-      losses[share] += probes_[share].addGradient(theta_.data(), pieces_[batch[i]], gradients_[share].data());
-    }
-  });
-  double* gradient = gradients_[0].data();
-  for (Index share = 1; share < shares; ++share) {
-    addScaled(gradient, gradient, 1.0, gradients_[share].data(), size);
-    losses[0] += losses[share];
-  }
+  const double loss =
+      sumGradients(probes_, theta_.data(), std::span(pieces_).subspan(batch.first, batch.count), *pool_, gradients_);
+  const double* gradient = gradients_.row(0);
   double rows = 0;
   for (Index i = 0; i < batch.count; ++i) rows += static_cast<double>(pieces_[batch[i]].count);
-  loss_ += (losses[0] / rows - loss_) / static_cast<double>(std::min<Index>(steps_ + 1, 32));
+  loss_ += (loss / rows - loss_) / static_cast<double>(std::min<Index>(steps_ + 1, 32));
 
   // The penalty changes slowly, and costs as much as a batch.
   if (steps_ % 8 == 0) {

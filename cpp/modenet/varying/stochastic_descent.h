@@ -19,7 +19,7 @@ class StochasticDescent final : public Solver {
   Index steps_ = 0;
   Index stepsToTake_ = 1;
   Random random_;
-  std::vector<std::vector<double>> gradients_;  // of each thread
+  Tensor gradients_;  // of each thread
   std::vector<double> prior_;
   Buffer<float> gradient_;
   Buffer<float> change_;
