@@ -12,9 +12,7 @@ namespace {
 
 val metricsOf(const Totals& totals, bool classifies) {
   if (totals.samples == 0) return val::undefined();
-  return object({{"loss", totals.loss / totals.samples},
-                 classifies ? Property("accuracy", totals.correct / totals.samples)
-                            : Property("rmse", std::sqrt(totals.squaredError / totals.samples))});
+  return object({{"loss", totals.meanLoss()}, {classifies ? "accuracy" : "rmse", totals.score(classifies)}});
 }
 
 bool classifies(const MatrixNet& net) { return net.architecture().spec().classifies; }
@@ -76,17 +74,22 @@ void partialFit(MatrixNet& net, int count, Address x, bool isBytes, Address y, v
     options.finish();
   }
   const Totals totals = net.partialFit(samplesAt(count, x, isBytes, y), step);
-  at<double>(metrics)[0] = totals.loss / totals.samples;
-  at<double>(metrics)[1] =
-      classifies(net) ? totals.correct / totals.samples : std::sqrt(totals.squaredError / totals.samples);
+  at<double>(metrics)[0] = totals.meanLoss();
+  at<double>(metrics)[1] = totals.score(classifies(net));
 }
 
-void predict(MatrixNet& net, int count, Address x, bool isBytes, int first, Address outputs) {
-  net.predict(samplesAt(count, x, isBytes, 0), at<float>(outputs), first);
+Query queryOf(int count, Address x, bool isBytes, int first, const val& fetch) {
+  Query query{samplesAt(count, x, isBytes, 0), first};
+  if (!fetch.isUndefined()) query.fetch = [&fetch](Index from, Index to) { fetch(from, to); };
+  return query;
 }
 
-void classify(MatrixNet& net, int count, Address x, bool isBytes, int first, Address classes) {
-  net.classify(samplesAt(count, x, isBytes, 0), at<std::int32_t>(classes), first);
+void predict(MatrixNet& net, int count, Address x, bool isBytes, int first, val fetch, Address outputs) {
+  net.predict(queryOf(count, x, isBytes, first, fetch), at<float>(outputs));
+}
+
+void classify(MatrixNet& net, int count, Address x, bool isBytes, int first, val fetch, Address classes) {
+  net.classify(queryOf(count, x, isBytes, first, fetch), at<std::int32_t>(classes));
 }
 
 val evaluate(MatrixNet& net, int count, Address x, bool isBytes, Address y, Address confusion) {

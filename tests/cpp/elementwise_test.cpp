@@ -5,6 +5,7 @@
 
 #include "modenet/kernels/activation.h"
 #include "modenet/kernels/dropout.h"
+#include "modenet/kernels/standardize.h"
 #include "modenet/kernels/update.h"
 #include "modenet/kernels/warp.h"
 #include "support.h"
@@ -37,6 +38,44 @@ TEST(Activation, MatchesTheDefinitionWithABiasSharedBySamples) {
       for (Index i = 0; i < shape.size(); ++i) {
         const double u = inputs[i] + bias[i / (shape.samples * shape.cols) * shape.cols + i % shape.cols];
         EXPECT_NEAR(values[i], naiveActivation(static_cast<Activation>(kind), u), 1e-6) << "activation " << kind;
+      }
+    }
+  }
+}
+
+TEST(Activation, SlopesAndBiasGradientsAreRightForEveryWidthAlsoInPlace) {
+  for (Index cols = 1; cols <= 11; ++cols) {
+    for (const bool inPlace : {false, true}) {
+      const BlockShape shape{2, 3, cols};
+      const auto outputs = normals<float>(shape.size(), 1);
+      const auto deltas = normals<float>(shape.size(), 2);
+      auto slopes = inPlace ? deltas : std::vector<float>(shape.size(), NAN);
+      auto sums = normals<float>(2 * cols, 3);
+      auto expectedSums = sums;
+      multiplyBySlope(Activation::Tanh, slopes.data(), inPlace ? slopes.data() : deltas.data(), outputs.data(),
+                      sums.data(), shape);
+      for (Index i = 0; i < shape.size(); ++i) {
+        const float expected = deltas[i] * (1 - outputs[i] * outputs[i]);
+        EXPECT_NEAR(slopes[i], expected, 1e-5) << cols;
+        expectedSums[i / (3 * cols) * cols + i % cols] += expected;
+      }
+      for (Index i = 0; i < 2 * cols; ++i) EXPECT_NEAR(sums[i], expectedSums[i], 1e-4) << cols;
+    }
+  }
+}
+
+TEST(Standardize, FindsAValueThatIsNotFiniteAnywhere) {
+  for (Index cols = 1; cols <= 9; ++cols) {
+    const auto scaling = normals<float>(2 * cols, 1);
+    std::vector<float> to(2 * (cols + 1));
+    const auto isFinite = [&](const std::vector<float>& raw) {
+      return standardize({to.data(), 2, cols, cols + 1}, raw.data(), scaling.data(), scaling.data());
+    };
+    for (Index i = 0; i < 2 * cols; ++i) {
+      for (const float value : {NAN, INFINITY, -INFINITY, -3e38F}) {
+        auto raw = normals<float>(2 * cols, 2);
+        raw[i] = value;
+        EXPECT_EQ(isFinite(raw), std::isfinite(value)) << cols << " " << i;
       }
     }
   }

@@ -35,6 +35,19 @@ TEST(ThreadPool, WakesSleepingWorkers) {
   EXPECT_EQ(begun, 2);
 }
 
+TEST(ThreadPool, LetsWorkersSleepThroughOneShortLoop) {
+  ThreadPool pool(2);
+  // Its worker may take long to fall asleep on a busy machine.
+  bool ranInline = false;
+  for (int attempt = 0; attempt < 50 && !ranInline; ++attempt) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    pool.forEach(2, 1e6, [&](Index task, int lane) {
+      if (task == 1) ranInline = lane == 0;
+    });
+  }
+  EXPECT_TRUE(ranInline);
+}
+
 TEST(ThreadPool, RunsNestedLoopsInline) {
   ThreadPool pool(3);
   std::atomic<int> runs = 0;

@@ -72,6 +72,23 @@ TEST(Training, RepeatsExactlyAndThreadsChangeOnlyRounding) {
       1e-4);
 }
 
+TEST(Prediction, OfOneLargeSampleIsTheSameOnSeveralThreads) {
+  for (const NetworkSpec& spec :
+       {NetworkSpec{{150, 131}, {{{70, 90}}, {{300}}}, {5}}, {{2, 97, 120}, {{{3, 80, 41}}}, {5}}}) {
+    const auto outputsWith = [&](int threads) {
+      ThreadPool pool(threads);
+      MatrixNet net(spec, {}, pool);
+      const auto x = normals<float>(net.architecture().input().size(), 1);
+      Eigen::ArrayXf outputs(5);
+      net.predict({{.count = 1, .floats = x.data()}}, outputs.data());
+      return outputs;
+    };
+    const Eigen::ArrayXf single = outputsWith(1);
+    EXPECT_GT(single.abs().maxCoeff(), 0);
+    for (const int threads : {2, 7}) EXPECT_TRUE(outputsWith(threads).isApprox(single, 1e-4F)) << threads;
+  }
+}
+
 TEST(Training, ABatchTakenInRoundsIsOneStep) {
   const Stripes train(2000);
   ThreadPool pool(1);

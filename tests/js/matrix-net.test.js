@@ -190,6 +190,20 @@ describe("looking inside", () => {
     expect(copy.evaluate(kelvin, train.y).accuracy).toBeGreaterThan(0.95);
   });
 
+  test.each([Float32Array, Float64Array, Uint8Array, Int16Array].map((Data) => [Data.name, Data]))(
+    "a batch of %s is answered as its samples are, while it is being copied",
+    (_, Data) => {
+      const net = new MatrixNet({ input: [40, 50], output: { shape: [3] } });
+      for (const count of [2, 3, 7, 140]) {
+        const { shape, data } = normals([count, 40, 50], count);
+        const x = { shape, data: Data.from(data, (value) => Math.abs(9 * value)) };
+        const outputs = net.predict(x);
+        for (let i = 0; i < count; i++)
+          expect(relativeDistance(sampleOf(outputs, i), net.predict(sampleOf(x, i)))).toBeLessThan(1e-4);
+      }
+    },
+  );
+
   test("a batch larger than one run through the heap is answered whole", () => {
     const x = normals([12_000, 6, 8]);
     const net = classifier();

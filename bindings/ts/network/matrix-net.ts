@@ -1,4 +1,4 @@
-import { answer, type Batch } from "../batch.js";
+import { answer } from "../batch.js";
 import { ShapeError } from "../errors.js";
 import { completing, type ModelBytes, readModel, requireHolds } from "../files/model-file.js";
 import { keysOf, refuse } from "../options.js";
@@ -6,8 +6,9 @@ import { core, created, type Raw } from "../runtime/core.js";
 import { Handle } from "../runtime/handle.js";
 import { heapUpTo, scratch, take } from "../runtime/heap.js";
 import { copyIn, copyOut } from "../runtime/named-arrays.js";
-import { type NumberArray, sizeOf, type Tensor, type TensorLike } from "../tensor.js";
+import { sizeOf, type Tensor, type TensorLike } from "../tensor.js";
 import { fit } from "./fit.js";
+import { infer } from "./infer.js";
 import { inputsOf, isBytes, placeInputs, placeSamples, type SampleShapes } from "./samples.js";
 import { restore, type SavedConfig, save, scalings, weightsOf } from "./saving.js";
 import { summarise } from "./summary.js";
@@ -25,10 +26,6 @@ import type {
   Shape,
   Weights,
 } from "./types.js";
-
-// Large batches go through the heap in runs of about this many values, which stay in cache and do not grow it.
-const valuesPerRun = 2 ** 18;
-const fewestPerRun = 32;
 
 let handleOf: (net: MatrixNet) => Handle<Raw.MatrixNet>;
 
@@ -105,37 +102,16 @@ export class MatrixNet {
   /** Class probabilities, or outputs in the targets' units. */
   predict(x: TensorLike): Tensor<Float32Array> {
     const batch = inputsOf(x, this.#shapes);
-    return answer(batch, this.#output, this.#infer("predict", batch, sizeOf(this.#output)) as Float32Array);
+    return answer(
+      batch,
+      this.#output,
+      infer(this.#handle.get(), "predict", batch, sizeOf(this.#output)) as Float32Array,
+    );
   }
 
   /** The most probable class of each sample. */
   classify(x: TensorLike): Int32Array {
-    return this.#infer("classify", inputsOf(x, this.#shapes), 1) as Int32Array;
-  }
-
-  #infer(call: "predict" | "classify", { data, count }: Batch, width: number): Float32Array | Int32Array {
-    const net = this.#handle.get();
-    const size = sizeOf(this.#shapes.input);
-    const perRun = Math.max(fewestPerRun, Math.floor(valuesPerRun / Math.max(size, width)));
-    const element = call === "predict" ? "f32" : "i32";
-    const run = (values: NumberArray, first: number, taken: number) => {
-      try {
-        const outputs = scratch.reserve(element, taken * width, "The result");
-        net[call](taken, placeInputs(scratch, values), isBytes(values), first, outputs);
-        return take(element, outputs, taken * width);
-      } finally {
-        scratch.release();
-      }
-    };
-    if (count <= perRun) return run(data, 0, count);
-    const result = new (call === "predict" ? Float32Array : Int32Array)(count * width);
-    for (let first = 0; first < count; first += perRun) {
-      result.set(
-        run(data.subarray(first * size, (first + perRun) * size), first, Math.min(perRun, count - first)),
-        first * width,
-      );
-    }
-    return result;
+    return infer(this.#handle.get(), "classify", inputsOf(x, this.#shapes), 1) as Int32Array;
   }
 
   evaluate(x: TensorLike, y: TensorLike): Evaluation {

@@ -43,6 +43,14 @@ const alignment = 64;
 const fewValues = 32;
 const types = { u8: Uint8Array, i32: Int32Array, f32: Float32Array, f64: Float64Array };
 
+/** Copies numbers to a place in the heap, converting them. */
+export function write(element: Element, address: number, data: NumberArray): void {
+  const width = widthOf(element);
+  const heap = heapUpTo(address + data.length * width)[element];
+  if (data.length > fewValues) heap.set(data, address / width);
+  else for (let i = 0, start = address / width; i < data.length; i++) heap[start + i] = data[i] as number;
+}
+
 /** Arrays in the heap that live for one call. */
 export class Arena {
   #blocks: number[] = [];
@@ -66,13 +74,9 @@ export class Arena {
     return this.#scratch + this.#used - bytes;
   }
 
-  /** Copies numbers in, converting them. */
   put(element: Element, data: NumberArray, name: string): number {
     const address = this.reserve(element, data.length, name);
-    const width = widthOf(element);
-    const heap = heapUpTo(address + data.length * width)[element];
-    if (data.length > fewValues) heap.set(data, address / width);
-    else for (let i = 0, start = address / width; i < data.length; i++) heap[start + i] = data[i] as number;
+    write(element, address, data);
     return address;
   }
 

@@ -1,14 +1,11 @@
 #include "modenet/core/thread_pool.h"
 
 #include <algorithm>
-#include <cmath>
 #include <span>
-#include <thread>
 #include <utility>
 
-#ifdef __EMSCRIPTEN__
-#include <emscripten/threading.h>
-#endif
+#include "modenet/core/deadline.h"
+#include "modenet/core/waiting.h"
 
 namespace modenet {
 namespace {
@@ -19,32 +16,9 @@ constexpr double multiplyAddsPerThread = 200'000;
 // Some hundred microseconds, which bridge the gap between two steps or two slices of a job.
 constexpr int spinsBeforeSleep = 60'000;
 
-void relax() {
-#ifdef __EMSCRIPTEN__
-  // Wasm has no pause instruction. A chain of divisions is slow too, and leaves a sibling hyperthread most units.
-  volatile double value = 3;
-  value = 1 / (1 / value);
-#else
-  std::this_thread::yield();
-#endif
-}
-
-// Emscripten's std::atomic::wait polls with sleeps, so its futex is called directly.
-void sleepWhile(std::atomic<std::uint32_t>& word, std::uint32_t value) {
-#ifdef __EMSCRIPTEN__
-  emscripten_futex_wait(&word, value, INFINITY);
-#else
-  word.wait(value);
-#endif
-}
-
-void wake(std::atomic<std::uint32_t>& word) {
-#ifdef __EMSCRIPTEN__
-  emscripten_futex_wake(&word, 1);
-#else
-  word.notify_one();
-#endif
-}
+// Some hundred microseconds of work: a shorter loop is over before a sleeping thread gets to it.
+constexpr double multiplyAddsWorthWaking = 8e6;
+constexpr double secondsBetweenCloseLoops = 200e-6;
 
 }  // namespace
 
@@ -72,10 +46,19 @@ int ThreadPool::threadsFor(double multiplyAdds) const {
   return static_cast<int>(std::clamp(multiplyAdds / multiplyAddsPerThread, 1.0, static_cast<double>(threads())));
 }
 
-void ThreadPool::run(Index count, const void* context, Call call) {
+bool ThreadPool::isWorthWaking(double multiplyAdds) {
+  if (now() - unsharedUntil_ > secondsBetweenCloseLoops) unsharedWork_ = 0;
+  unsharedWork_ += multiplyAdds;
+  return unsharedWork_ >= multiplyAddsWorthWaking;
+}
+
+void ThreadPool::run(Index count, double multiplyAdds, const void* context, Call call) {
   const int lanes = static_cast<int>(std::min<Index>(count, threads()));
-  if (lanes <= 1 || busy_) {
+  const bool shareable = lanes > 1 && !busy_;
+  const bool asleep = shareable && lanes_[1].state.load(std::memory_order_relaxed) == Asleep;
+  if (!shareable || (asleep && !isWorthWaking(multiplyAdds))) {
     for (Index task = 0; task < count; ++task) call(context, task, 0);
+    if (asleep) unsharedUntil_ = now();
     return;
   }
   busy_ = true;
@@ -92,6 +75,7 @@ void ThreadPool::run(Index count, const void* context, Call call) {
   }
   while (unfinishedLanes_.load(std::memory_order_acquire) > 0) relax();
   busy_ = false;
+  if (asleep) unsharedUntil_ = now();
   if (failed_.load()) {
     failed_.store(false);
     std::rethrow_exception(std::exchange(failure_, nullptr));
@@ -118,16 +102,20 @@ void ThreadPool::runLane(int lane) {
 
 void ThreadPool::work(int lane) {
   std::atomic<std::uint32_t>& state = lanes_[lane].state;
+  int patience = briefSpins;
   for (int spins = 0;; ++spins) {
     std::uint32_t seen = state.load(std::memory_order_relaxed);
     if (seen == Closed) return;
     if (seen == Ready) {
+      // Work that comes during a spin shows that the caller runs on another core.
+      if (spins > 1) patience = spinsBeforeSleep;
       if (claim(lane)) runLane(lane);
       spins = 0;
-    } else if (spins < spinsBeforeSleep) {
+    } else if (spins < patience) {
       relax();
     } else if (seen == Asleep || state.compare_exchange_strong(seen, Asleep)) {
       sleepWhile(state, Asleep);
+      patience = briefSpins;
       spins = 0;
     }
   }

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <atomic>
+#include <cmath>
 #include <cstdint>
 #include <exception>
 #include <optional>
@@ -35,7 +36,13 @@ class ThreadPool {
   // A loop inside a task runs inline, as lane 0.
   template <typename Body>
   void forEach(Index count, const Body& body) {
-    run(count, &body,
+    forEach(count, INFINITY, body);
+  }
+
+  // The same for tasks of so many multiply-adds together. A short loop that comes alone wakes no sleeping thread.
+  template <typename Body>
+  void forEach(Index count, double multiplyAdds, const Body& body) {
+    run(count, multiplyAdds, &body,
         [](const void* context, Index task, int lane) { (*static_cast<const Body*>(context))(task, lane); });
   }
 
@@ -43,7 +50,7 @@ class ThreadPool {
   template <typename Body>
   void forEachOfCost(Index count, double multiplyAdds, const Body& body) {
     if (threadsFor(multiplyAdds) > 1) {
-      forEach(count, body);
+      forEach(count, multiplyAdds, body);
     } else {
       for (Index task = 0; task < count; ++task) body(task, 0);
     }
@@ -60,7 +67,8 @@ class ThreadPool {
     std::optional<pthread_t> worker;
   };
 
-  void run(Index count, const void* context, Call call);
+  void run(Index count, double multiplyAdds, const void* context, Call call);
+  bool isWorthWaking(double multiplyAdds);
   void signal(int lane, State state);
   bool claim(int lane);
   void runLane(int lane);
@@ -68,6 +76,9 @@ class ThreadPool {
 
   std::vector<Lane> lanes_;
   bool busy_ = false;
+  // Of the loops that have followed each other closely while workers slept.
+  double unsharedWork_ = 0;
+  double unsharedUntil_ = 0;
   Index count_ = 0;
   const void* context_ = nullptr;
   Call call_ = nullptr;

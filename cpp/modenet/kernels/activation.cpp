@@ -18,34 +18,37 @@ void addBiasThen(T* values, const T* bias, BlockShape shape, const Function& fun
   }
   const Index rowSize = shape.samples * shape.cols;
   for (Index row = 0; row < shape.rows; ++row, values += rowSize, bias += shape.cols) {
-    simd::forEachPacket<T>(shape.cols, [=]<typename P>(P, Index col) {
+    simd::forEachOverlappingPacket<T>(shape.cols, [=]<typename P>(P, Index col, auto unlessDone) {
       const P offset = simd::load<P>(bias + col);
       T* value = values + col;
       MODENET_KEEP_ROLLED
-      for (Index i = 0; i != rowSize; i += shape.cols)
-        simd::store(value + i, function(simd::load<P>(value + i) + offset));
+      for (Index i = 0; i != rowSize; i += shape.cols) {
+        const P old = simd::load<P>(value + i);
+        simd::store(value + i, unlessDone(old, function(old + offset)));
+      }
     });
   }
 }
 
 template <typename T, typename Chain>
 void applyChainRule(T* to, const T* from, const T* outputs, T* sampleSums, BlockShape shape, const Chain& chain) {
-  const auto at = [=]<typename P>(P, Index i) {
-    const P value = chain(simd::load<P>(from + i), simd::load<P>(outputs + i));
-    simd::store(to + i, value);
-    return value;
-  };
+  const auto at = [=]<typename P>(P, Index i) { return chain(simd::load<P>(from + i), simd::load<P>(outputs + i)); };
   if (sampleSums == nullptr) {
-    simd::forEachPacket<T>(shape.size(), at);
+    simd::forEachPacket<T>(shape.size(), [=](auto packet, Index i) { simd::store(to + i, at(packet, i)); });
     return;
   }
   const Index rowSize = shape.samples * shape.cols;
   for (Index row = 0; row < shape.rows; ++row, sampleSums += shape.cols) {
-    simd::forEachPacket<T>(shape.cols, [=]<typename P>(P sum, Index col) {
+    simd::forEachOverlappingPacket<T>(shape.cols, [=]<typename P>(P sum, Index col, auto unlessDone) {
       const Index first = row * rowSize + col;
       MODENET_KEEP_ROLLED
-      for (Index i = first; i != first + rowSize; i += shape.cols) sum += at(P{}, i);
-      simd::store(sampleSums + col, sum + simd::load<P>(sampleSums + col));
+      for (Index i = first; i != first + rowSize; i += shape.cols) {
+        const P value = at(P{}, i);
+        simd::store(to + i, unlessDone(simd::load<P>(to + i), value));
+        sum += value;
+      }
+      const P before = simd::load<P>(sampleSums + col);
+      simd::store(sampleSums + col, unlessDone(before, sum + before));
     });
   }
 }

@@ -31,7 +31,8 @@ void copyRows(MatrixView<T> to, MatrixView<const T> from) {
   for (Index row = 0; row < to.rows; ++row) {
     T* out = to.data + row * to.rowStride;
     const T* in = from.data + row * from.rowStride;
-    simd::forEachPacket<T>(to.cols, [=]<typename P>(P, Index i) { simd::store(out + i, simd::load<P>(in + i)); });
+    simd::forEachOverlappingPacket<T>(
+        to.cols, [=]<typename P>(P, Index i, auto) { simd::store(out + i, simd::load<P>(in + i)); });
   }
 }
 

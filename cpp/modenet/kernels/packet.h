@@ -187,4 +187,24 @@ template <typename T, typename Body>
   for (; i < size; ++i) body(T{}, i);
 }
 
+// For short rows, where those scalars would be much of the work: the last packet overlaps the one before it instead.
+// Calls body(P{}, i, unlessDone), where unlessDone(old, fresh) is `old` in the lanes that were visited already.
+template <typename T, typename Body>
+[[gnu::always_inline]] inline void forEachOverlappingPacket(Index size, const Body& body) {
+  using P = Packet<T>;
+  constexpr Index step = lanes<P, T>;
+  const auto takeFresh = [](auto, auto fresh) { return fresh; };
+  Index i = 0;
+  MODENET_KEEP_ROLLED
+  for (; i + step <= size; i += step) body(P{}, i, takeFresh);
+  // One double is as cheap alone.
+  if (step > 2 && 0 < i && i < size) {
+    const auto done = laneIndices<T>() < static_cast<T>(i + step - size);
+    body(P{}, size - step, [done](P old, P fresh) { return done ? old : fresh; });
+    return;
+  }
+  MODENET_KEEP_ROLLED
+  for (; i < size; ++i) body(T{}, i, takeFresh);
+}
+
 }  // namespace modenet::simd

@@ -5,8 +5,9 @@
 namespace modenet {
 
 // to = (from − offsets)·factors, for bytes or floats. The three arrays are contiguous matrices of `to`'s size.
+// `to` must not overlap them. Returns whether all of `from` is finite.
 template <typename Source>
-void standardize(const MatrixView<float>& to, const Source* from, const float* offsets, const float* factors);
+bool standardize(const MatrixView<float>& to, const Source* from, const float* offsets, const float* factors);
 
 // to = from / factors + offsets
 void destandardize(float* to, const float* from, const float* offsets, const float* factors, Index size);

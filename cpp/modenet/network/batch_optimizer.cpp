@@ -55,7 +55,7 @@ Totals BatchOptimizer::accumulate(Runners& runners, const Samples& samples, Sele
                                   const Objective& objective, std::uint64_t seed) {
   const Index count = sharesFor(runners.pool(), selection.count);
   const float* weights = model_->weights.data();
-  runners.pool().forEach(count, [&](Index index, int) {
+  runners.pool().forEach(count, sampleCost_ * static_cast<double>(selection.count), [&](Index index, int) {
     Share& share = shares_[index];
     Runner& runner = runners[index];
     Write write = index < sharesInBatch_ ? Write::Add : Write::Replace;
@@ -106,7 +106,7 @@ void BatchOptimizer::apply(ThreadPool& pool, const StepSettings& settings, doubl
   const Index size = std::ssize(mean_);
   const Index parts = std::min(sharesInBatch_, divideRoundingUp(size, fewestWeightsInPart));
   const Index partSize = divideRoundingUp(divideRoundingUp(size, parts), weightsPerCacheLine) * weightsPerCacheLine;
-  pool.forEach(parts, [&](Index part, int) {
+  pool.forEach(parts, exchangeCost * static_cast<double>(size * sharesInBatch_), [&](Index part, int) {
     shares_[part].finite = updateWeights(std::min(size, part * partSize), std::min(size, (part + 1) * partSize),
                                          settings, settings.learningRate * rateFactor, correction);
   });

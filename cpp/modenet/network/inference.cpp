@@ -1,6 +1,7 @@
 #include "modenet/network/inference.h"
 
 #include <array>
+#include <functional>
 
 #include "modenet/core/error.h"
 #include "modenet/kernels/elementwise.h"
@@ -10,25 +11,32 @@
 namespace modenet {
 namespace {
 
-MatrixView<const float> forward(const Model& model, Runner& runner, const Samples& samples, Selection block) {
-  runner.load(samples, block);
-  return {runner.pass().forward(model.weights.data(), block.count), block.count, model.architecture.output().size()};
+MatrixView<const float> forward(const Model& model, Runner& runner, Index count, ThreadPool* helpers = nullptr) {
+  return {runner.pass().forward(model.weights.data(), count, {}, helpers), count, model.architecture.output().size()};
 }
 
-// The inputs are checked here, where they are in cache and on all threads. Finite ones can still overflow, when they
-// are far beyond anything that the model was scaled for.
-MatrixView<const float> checkedForward(const Model& model, Runner& runner, const Samples& samples, Selection block,
-                                       Index first) {
-  const MatrixView<const float> outputs = forward(model, runner, samples, block);
-  if (samples.floats != nullptr) {
-    const float* inputs = samples.floats + block.first * model.architecture.input().size();
-    requireFiniteSamples(inputs, block.count, model.architecture.spec().input, "x", first + block.first);
-  }
-  if (!allFinite(outputs.data, outputs.rows * outputs.cols)) {
-    fail(ErrorKind::Value,
-         {"x overflows float32 inside the network: it is far outside the range of the training data."});
-  }
-  return outputs;
+using UseScores = std::function<void(const MatrixView<const float>& scores, Index first)>;
+
+void forEachScored(const Model& model, Runners& runners, const Query& query, const UseScores& use) {
+  const Samples& samples = query.samples;
+  if (samples.count == 0) return;
+  const Index shares = runners.reserveForward(samples.count);
+  const Index size = runners[0].blockSize(divideRoundingUp(samples.count, shares));
+  ThreadPool& pool = runners.pool();
+  Supply(samples.count, query.fetch)
+      .forEachRun(pool, shares, size, runners.costOf(samples.count), [&](Index first, Index count, Index share) {
+        const Architecture& architecture = model.architecture;
+        if (!runners[share].load(samples, {first, count})) {
+          requireFiniteSamples(samples.floats + first * architecture.input().size(), count, architecture.spec().input,
+                               "x", query.first + first);
+        }
+        const MatrixView<const float> scores = forward(model, runners[share], count, shares == 1 ? &pool : nullptr);
+        if (!allFinite(scores.data, scores.rows * scores.cols)) {
+          fail(ErrorKind::Value,
+               {"x overflows float32 inside the network: it is far outside the range of the training data."});
+        }
+        use(scores, first);
+      });
 }
 
 void writeClasses(const MatrixView<const float>& scores, std::int32_t* classes) {
@@ -37,37 +45,42 @@ void writeClasses(const MatrixView<const float>& scores, std::int32_t* classes) 
 
 }  // namespace
 
-void predict(const Model& model, Runners& runners, const Samples& samples, float* outputs, Index first) {
-  runners.forEachBlock({0, samples.count}, [&](Runner& runner, Selection block, Index) {
-    const MatrixView<const float> scores = checkedForward(model, runner, samples, block, first);
-    float* to = outputs + block.first * scores.cols;
+void predict(const Model& model, Runners& runners, const Query& query, float* outputs) {
+  forEachScored(model, runners, query, [&model, outputs](const MatrixView<const float>& scores, Index first) {
+    float* to = outputs + first * scores.cols;
     if (model.architecture.spec().classifies) {
       softmax(to, scores);
       return;
     }
     const Scaling& scaling = model.targetScaling;
-    for (Index i = 0; i < block.count; ++i) {
+    for (Index i = 0; i < scores.rows; ++i) {
       destandardize(to + i * scores.cols, &scores(i, 0), scaling.offsetData(), scaling.factorData(), scores.cols);
     }
   });
 }
 
-void classify(const Model& model, Runners& runners, const Samples& samples, std::int32_t* classes, Index first) {
-  runners.forEachBlock({0, samples.count}, [&](Runner& runner, Selection block, Index) {
-    writeClasses(checkedForward(model, runner, samples, block, first), classes + block.first);
+void classify(const Model& model, Runners& runners, const Query& query, std::int32_t* classes) {
+  forEachScored(model, runners, query, [classes](const MatrixView<const float>& scores, Index first) {
+    writeClasses(scores, classes + first);
   });
 }
 
 Totals evaluate(const Model& model, Runners& runners, const Samples& samples, Selection selection,
                 std::int32_t* predicted) {
-  std::array<Totals, ThreadPool::maxThreads> shares{};
-  const Index used = runners.forEachBlock(selection, [&](Runner& runner, Selection block, Index share) {
-    const MatrixView<const float> scores = forward(model, runner, samples, block);
-    if (predicted != nullptr) writeClasses(scores, predicted + (block.first - selection.first));
-    shares[share] += runner.score(scores.data, samples, block);
+  // Fixed shares, so that the sums repeat.
+  const Index shares = runners.reserveForward(selection.count);
+  std::array<Totals, ThreadPool::maxThreads> totals{};
+  runners.pool().forEach(shares, runners.costOf(selection.count), [&](Index share, int) {
+    Runner& runner = runners[share];
+    runner.forEachBlock(selection.share(share, shares), [&](Selection block) {
+      runner.load(samples, block);
+      const MatrixView<const float> scores = forward(model, runner, block.count);
+      if (predicted != nullptr) writeClasses(scores, predicted + (block.first - selection.first));
+      totals[share] += runner.score(scores.data, samples, block);
+    });
   });
-  for (Index share = 1; share < used; ++share) shares[0] += shares[share];
-  return shares[0];
+  for (Index share = 1; share < shares; ++share) totals[0] += totals[share];
+  return totals[0];
 }
 
 }  // namespace modenet

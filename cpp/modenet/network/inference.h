@@ -3,15 +3,22 @@
 #include <cstdint>
 #include <span>
 
+#include "modenet/core/supply.h"
 #include "modenet/network/runner.h"
 
-// What a model can be asked. `first` is where the samples start in the user's array, for error messages.
+// What a model can be asked.
 namespace modenet {
 
-// Writes class probabilities or raw outputs, [samples][outputs].
-void predict(const Model& model, Runners& runners, const Samples& samples, float* outputs, Index first);
+struct Query {
+  Samples samples;
+  Index first = 0;      // where they start in the user's array, for error messages
+  Supply::Fetch fetch;  // unless they are in memory already
+};
 
-void classify(const Model& model, Runners& runners, const Samples& samples, std::int32_t* classes, Index first);
+// Writes class probabilities or raw outputs, [samples][outputs].
+void predict(const Model& model, Runners& runners, const Query& query, float* outputs);
+
+void classify(const Model& model, Runners& runners, const Query& query, std::int32_t* classes);
 
 // The samples are taken as checked. Unless it is null, `predicted` receives each selected sample's class.
 Totals evaluate(const Model& model, Runners& runners, const Samples& samples, Selection selection,

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "modenet/core/error.h"
-#include "modenet/network/inference.h"
 
 namespace modenet {
 
@@ -39,14 +38,12 @@ Totals MatrixNet::partialFit(const Samples& samples, const StepOptions& options)
   return totals;
 }
 
-void MatrixNet::predict(const Samples& samples, float* outputs, Index first) {
-  if (samples.count > 0) modenet::predict(model_, runners_, samples, outputs, first);
-}
+void MatrixNet::predict(const Query& query, float* outputs) { modenet::predict(model_, runners_, query, outputs); }
 
-void MatrixNet::classify(const Samples& samples, std::int32_t* classes, Index first) {
+void MatrixNet::classify(const Query& query, std::int32_t* classes) {
   if (!architecture().spec().classifies)
     fail(ErrorKind::Value, {"classify needs a network with output: { classes }. Use predict."});
-  if (samples.count > 0) modenet::classify(model_, runners_, samples, classes, first);
+  modenet::classify(model_, runners_, query, classes);
 }
 
 Totals MatrixNet::evaluate(const Samples& samples, std::int32_t* confusion) {

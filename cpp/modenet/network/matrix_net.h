@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "modenet/core/named_array.h"
+#include "modenet/network/inference.h"
 #include "modenet/network/training.h"
 
 namespace modenet {
@@ -32,9 +33,8 @@ class MatrixNet {
   // Learns from the samples once, in their order. Returns how they scored just before.
   Totals partialFit(const Samples& samples, const StepOptions& options);
 
-  // `first` is where the samples start in the user's array, for error messages.
-  void predict(const Samples& samples, float* outputs, Index first = 0);
-  void classify(const Samples& samples, std::int32_t* classes, Index first = 0);
+  void predict(const Query& query, float* outputs);
+  void classify(const Query& query, std::int32_t* classes);
 
   // For a classifier, `confusion` [classes][classes] counts each true class (row) by its prediction, unless it is null.
   Totals evaluate(const Samples& samples, std::int32_t* confusion = nullptr);

@@ -1,6 +1,7 @@
 #include "modenet/network/pass.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "modenet/kernels/copy.h"
 #include "modenet/kernels/dropout.h"
@@ -15,6 +16,26 @@ void applyProduct(const ModeProduct& product, const T* weights, const T* x, T* y
   for (Index k = 0; k < product.channels; ++k) {
     multiply(product.output(y, samples, k), product.weights(weights, k), product.input(x, samples, k), write);
   }
+}
+
+// The same, with each channel's y cut along its longer side.
+template <typename T>
+void shareProduct(const ModeProduct& product, const T* weights, const T* x, T* y, Index samples, ThreadPool& pool) {
+  const double cost = static_cast<double>(product.outputSize() * samples) * static_cast<double>(product.from);
+  const Index threads = pool.threadsFor(cost);
+  if (threads == 1) return applyProduct(product, weights, x, y, samples, Write::Replace);
+  const Index parts = divideRoundingUp(threads, product.channels);
+  pool.forEach(product.channels * parts, cost, [&](Index task, int) {
+    MatrixView<T> out = product.output(y, samples, task / parts);
+    MatrixView<const T> left = product.weights(weights, task / parts);
+    MatrixView<const T> right = product.input(x, samples, task / parts);
+    if (out.cols > out.rows)
+      std::tie(out, left, right) = std::tuple(out.transposed(), right.transposed(), left.transposed());
+    const Index size = divideRoundingUp(out.rows, 16 * parts) * 16;
+    const Index first = task % parts * size;
+    const Index rows = std::min(size, out.rows - first);
+    if (rows > 0) multiply(out.block(first, 0, rows, out.cols), left.block(first, 0, rows, left.cols), right);
+  });
 }
 
 // ∂x = Wᵀ·∂y
@@ -91,7 +112,7 @@ T* Pass<T>::spare(const T* busy, const T* alsoBusy) {
 }
 
 template <typename T>
-const T* Pass<T>::forward(const T* weights, Index samples, Dropout dropout) {
+const T* Pass<T>::forward(const T* weights, Index samples, Dropout dropout, ThreadPool* helpers) {
   samples_ = samples;
   dropout_ = dropout;
   const T* x = input_.data();
@@ -101,8 +122,12 @@ const T* Pass<T>::forward(const T* weights, Index samples, Dropout dropout) {
     tape.input = x;
     if (layer.flattens) swapOuterAxes(tape.flattened.data(), x, layer.input.lines(), samples, layer.input.cols);
     for (Index p = 0; p < std::ssize(layer.products); ++p) {
-      applyProduct(layer.products[p], weights, tape.inputOf(layer, p), tape.products[p].data(), samples,
-                   Write::Replace);
+      const ModeProduct& product = layer.products[p];
+      if (helpers != nullptr) {
+        shareProduct(product, weights, tape.inputOf(layer, p), tape.products[p].data(), samples, *helpers);
+      } else {
+        applyProduct(product, weights, tape.inputOf(layer, p), tape.products[p].data(), samples, Write::Replace);
+      }
     }
     T* y = tape.products.back().data();
     const BlockShape shape = blockOf(layer.output);

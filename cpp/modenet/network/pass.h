@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "modenet/core/buffer.h"
+#include "modenet/core/thread_pool.h"
 #include "modenet/kernels/product.h"
 #include "modenet/network/architecture.h"
 
@@ -28,7 +29,8 @@ class Pass {
   MatrixView<T> input(Index index, Index samples);
 
   // Returns the outputs, [samples][outputs]. Dropout applies to every layer's output but the last.
-  const T* forward(const T* weights, Index samples, Dropout dropout = {});
+  // Large products are shared among the `helpers`, if any.
+  const T* forward(const T* weights, Index samples, Dropout dropout = {}, ThreadPool* helpers = nullptr);
 
   // Where the caller puts ∂loss/∂outputs, [samples][outputs], before each backward pass.
   T* outputGradient() { return outputGradient_.data(); }

@@ -38,10 +38,19 @@ Runner::Runner(const Model& model, Index capacity)
       warped_(model.architecture.input().size()),
       labels_(capacity) {}
 
-void Runner::load(const Samples& samples, Selection block, const Objective& objective, std::uint64_t seed) {
+Index Runner::blockSize(Index samples) const {
+  const Index capacity = pass_.capacity();
+  if (samples <= capacity) return samples;
+  const Index even = divideRoundingUp(samples, divideRoundingUp(samples, capacity));
+  // Whole groups of four samples fill the kernels' packets, whatever the number of columns.
+  return std::min(capacity, divideRoundingUp(even, 4) * 4);
+}
+
+bool Runner::load(const Samples& samples, Selection block, const Objective& objective, std::uint64_t seed) {
   const Extent extent = model_->architecture.input();
   const Scaling& scaling = model_->inputScaling;
   Random random(seed, 1);
+  bool finite = true;
   for (Index i = 0; block.order != nullptr && i < block.count; ++i) {
     samples.withInput(block[i], extent.size(), [&](const auto* raw) { prefetch(raw, extent.size() * sizeof *raw); });
   }
@@ -49,7 +58,7 @@ void Runner::load(const Samples& samples, Selection block, const Objective& obje
     const MatrixView<float> to = pass_.input(i, block.count);
     samples.withInput(block[i], extent.size(), [&](const auto* raw) {
       if (!objective.augmentation) {
-        standardize(to, raw, scaling.offsetData(), scaling.factorData());
+        finite = standardize(to, raw, scaling.offsetData(), scaling.factorData()) && finite;
         return;
       }
       const Affine map = objective.augmentation->draw(extent, random);
@@ -59,6 +68,7 @@ void Runner::load(const Samples& samples, Selection block, const Objective& obje
       standardize(to, warped_.data(), scaling.offsetData(), scaling.factorData());
     });
   }
+  return finite;
 }
 
 Totals Runner::score(const float* outputs, const Samples& samples, Selection block, const Objective& objective) {
@@ -85,8 +95,12 @@ Totals Runner::score(const float* outputs, const Samples& samples, Selection blo
   return totals;
 }
 
-Index Runners::sharesFor(Index samples) const {
-  return std::min<Index>(samples, pool_->threadsFor(forwardCost(model_->architecture) * static_cast<double>(samples)));
+double Runners::costOf(Index samples) const { return forwardCost(model_->architecture) * static_cast<double>(samples); }
+
+Index Runners::reserveForward(Index samples) {
+  const Index shares = std::min<Index>(samples, pool_->threadsFor(costOf(samples)));
+  reserve(shares, divideRoundingUp(samples, shares));
+  return shares;
 }
 
 void Runners::reserve(Index count, Index samples) {

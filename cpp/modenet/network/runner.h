@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -20,6 +21,11 @@ struct Totals {
   double squaredError = 0;  // in the targets' own units, averaged over a sample's outputs
 
   Totals& operator+=(const Totals& other);
+  [[nodiscard]] double meanLoss() const { return loss / samples; }
+  // The accuracy of a classifier, and otherwise the RMS error.
+  [[nodiscard]] double score(bool classifies) const {
+    return classifies ? correct / samples : std::sqrt(squaredError / samples);
+  }
 };
 
 // What training does to samples and targets, beyond what evaluation does.
@@ -37,19 +43,19 @@ class alignas(cacheLineBytes) Runner {
 
   [[nodiscard]] Pass<float>& pass() { return pass_; }
 
-  // Scales the inputs into the pass. The block must fit it.
-  void load(const Samples& samples, Selection block, const Objective& objective = {}, std::uint64_t seed = 0);
+  // Scales the inputs into the pass. The block must fit it. Returns whether they are finite, unless augmented.
+  bool load(const Samples& samples, Selection block, const Objective& objective = {}, std::uint64_t seed = 0);
 
   // Scores the outputs of a forward pass over that block, and leaves the loss's gradient in the pass.
   Totals score(const float* outputs, const Samples& samples, Selection block, const Objective& objective = {});
 
-  // Calls use(block) on nearly equal blocks that fit the pass.
+  // Of nearly equal blocks that fit the pass, and hold so many samples together.
+  [[nodiscard]] Index blockSize(Index samples) const;
+
+  // Calls use(block) on such blocks.
   template <typename Use>
   void forEachBlock(Selection selection, const Use& use) {
-    // Whole groups of four samples fill the kernels' packets, whatever the number of columns.
-    const Index capacity = pass_.capacity();
-    const Index even = divideRoundingUp(selection.count, divideRoundingUp(selection.count, capacity));
-    const Index size = std::min(capacity, divideRoundingUp(even, 4) * 4);
+    const Index size = blockSize(selection.count);
     for (Index done = 0; done < selection.count; done += size)
       use(selection.part(done, std::min(size, selection.count - done)));
   }
@@ -72,21 +78,11 @@ class Runners {
   void reserve(Index count, Index samples);
   Runner& operator[](Index index) { return runners_[index]; }
 
-  // Calls use(runner, block, share) over a selection, which is split into one share for each useful thread.
-  // Returns the number of shares.
-  template <typename Use>
-  Index forEachBlock(Selection selection, const Use& use) {
-    const Index shares = sharesFor(selection.count);
-    reserve(shares, divideRoundingUp(selection.count, shares));
-    pool_->forEach(shares, [&](Index share, int) {
-      Runner& runner = runners_[share];
-      runner.forEachBlock(selection.share(share, shares), [&](Selection block) { use(runner, block, share); });
-    });
-    return shares;
-  }
+  // Of a forward pass, in multiply-adds.
+  [[nodiscard]] double costOf(Index samples) const;
 
-  // Of a forward pass over so many samples.
-  [[nodiscard]] Index sharesFor(Index samples) const;
+  // Reserves one for each thread that a forward pass over so many samples can use, and returns their number.
+  Index reserveForward(Index samples);
 
  private:
   const Model* model_;

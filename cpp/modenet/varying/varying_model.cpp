@@ -112,12 +112,10 @@ void VaryingModel::predict(const double* points, Index pointStride, const double
   const Architecture& architecture = local_->architecture;
   const Index in = architecture.input().size();
   const Index out = architecture.output().size();
-  const Index shares =
-      count == 1
-          ? 1
-          : std::min<Index>(count, pool_->threadsFor(2 * forwardCost(architecture) * static_cast<double>(count)));
+  const double cost = count == 1 ? 0 : 2 * forwardCost(architecture) * static_cast<double>(count);
+  const Index shares = std::min<Index>(count, pool_->threadsFor(cost));
   reserveLanes(shares);
-  pool_->forEach(shares, [&](Index share, int) {
+  pool_->forEach(shares, cost, [&](Index share, int) {
     Lane& lane = lanes_[share];
     const Selection rows = Selection{0, count}.share(share, shares);
     for (Index first = rows.first, end = rows.first + rows.count; first < end;) {

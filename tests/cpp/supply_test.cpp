@@ -1,0 +1,50 @@
+#include "modenet/core/supply.h"
+
+#include <numeric>
+#include <thread>
+
+#include "support.h"
+
+namespace modenet {
+namespace {
+
+TEST(Supply, FetchesOnTheCallerAndUsesEachItemOnceItIsThere) {
+  ThreadPool pool(4);
+  const auto caller = std::this_thread::get_id();
+  for (Index round = 0; round < 600; ++round) {
+    std::vector<Index> items(1 + round % 37);
+    std::vector<Index> seen(items.size());
+    const Supply::Fetch fetch = [&](Index from, Index to) {
+      EXPECT_EQ(std::this_thread::get_id(), caller);
+      for (Index i = from; i < to; ++i) items.at(i) += i + 1;
+    };
+    Supply(std::ssize(items), fetch)
+        .forEachRun(pool, 1 + round % 4, 1 + round % 5, INFINITY, [&](Index first, Index count, Index) {
+          for (Index i = first; i < first + count; ++i) seen.at(i) += items[i];
+        });
+    std::vector<Index> expected(items.size());
+    std::iota(expected.begin(), expected.end(), 1);
+    ASSERT_EQ(seen, expected);
+  }
+}
+
+TEST(Supply, LeavesNoThreadWaitingWhenTheCallerFails) {
+  ThreadPool pool(3);
+  const Supply::Fetch fetch = [](Index, Index) {};
+  std::atomic<Index> used = 0;
+  std::atomic<bool> failed = false;
+  expectError(ErrorKind::Value, "the caller", [&] {
+    Supply(100, fetch).forEachRun(pool, 3, 1, INFINITY, [&](Index, Index, Index share) {
+      ++used;
+      if (share == 0) {
+        failed = true;
+        fail(ErrorKind::Value, {"the caller"});
+      }
+      while (!failed) std::this_thread::yield();
+    });
+  });
+  EXPECT_EQ(used, 100);
+}
+
+}  // namespace
+}  // namespace modenet
