@@ -18,6 +18,24 @@ export const reference: Network = {
   classes: 10,
 };
 
+export const twoLayers = (input: number[], layer = input.slice(-2)): Network => ({
+  ...reference,
+  input,
+  layers: [layer, layer],
+});
+
+export const otherShapes = [
+  twoLayers([5, 7]),
+  twoLayers([16, 16]),
+  twoLayers([12, 29]),
+  twoLayers([40, 10]),
+  twoLayers([6, 500], [6, 32]),
+  twoLayers([3, 32, 32]),
+  twoLayers([128, 128], [32, 32]),
+];
+
+export const nameOf = ({ input }: Network) => input.join("×");
+
 export const sizeOf = (shape: number[]) => shape.reduce((a, b) => a * b, 1);
 
 /** Repeatable noise in [0, 1). */

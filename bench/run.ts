@@ -3,9 +3,12 @@ import { parseArgs } from "node:util";
 import type { BrowserName } from "../scripts/browsers.js";
 import { stop } from "../scripts/process.js";
 import { type Host, Sessions } from "./sessions.js";
+import { calls } from "./suites/calls.js";
+import { hosts } from "./suites/hosts.js";
 import { online, paper } from "./suites/online.js";
 import { timeToAccuracy } from "./suites/race.js";
-import { calls, shapes } from "./suites/shapes.js";
+import { serialShare } from "./suites/serial-share.js";
+import { shapes } from "./suites/shapes.js";
 import { tensors } from "./suites/tensors.js";
 import { accuracy, accurate, training } from "./suites/training.js";
 import { varying, varyingRace } from "./suites/varying.js";
@@ -17,6 +20,8 @@ const suites: Record<string, (sessions: Sessions) => Promise<void>> = {
   race: timeToAccuracy,
   shapes,
   calls,
+  hosts,
+  serial: serialShare,
   online,
   paper,
   tensors,

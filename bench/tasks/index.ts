@@ -1,3 +1,4 @@
+export * from "./calls.js";
 export * from "./modenet.js";
 export * from "./online.js";
 export * from "./peers.js";

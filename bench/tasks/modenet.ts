@@ -1,6 +1,6 @@
 import { type FitOptions, init, MatrixNet, type MatrixNetOptions, memory, type TensorLike } from "modenet";
 import { labels, type Network, noise, reference, sizeOf } from "../networks.js";
-import { callsPerSecond } from "../timing.js";
+import { callsPerSecond, median } from "../timing.js";
 import { files, loadMnist } from "./files.js";
 
 export async function start(threads?: number) {
@@ -91,6 +91,21 @@ export async function predictionSpeed(
   const speed = batch * (await callsPerSecond(() => net.predict(x), seconds));
   net.dispose();
   return speed;
+}
+
+/** Predictions a second of computing, when each comes 4 ms after the last, as in an animation. */
+export async function loneCallSpeed(network: Network, batch: number): Promise<number> {
+  const x = inputsOf([batch, ...network.input], "float32");
+  const net = build(network);
+  const times = [];
+  for (let call = 0; call < 60; call++) {
+    await new Promise((resolve) => setTimeout(resolve, 4));
+    const start = performance.now();
+    net.predict(x);
+    times.push(performance.now() - start);
+  }
+  net.dispose();
+  return 1000 / median(times);
 }
 
 /** One epoch on so many 28×28 images of bytes, and then how long an abort takes inside one batch of them all. */
