@@ -5,15 +5,15 @@ import { labels, nameOf, noise, reference, sizeOf, twoLayers } from "../networks
 import { percent, table } from "../report.js";
 import { build } from "../tasks/modenet.js";
 
-/** The profiler's hits in training: those that the caller takes alone, and those in its share of a parallel loop. */
-function hitsOf({ nodes }: Profiler.Profile): { serial: number; shared: number } {
+/** The profiler's hits in training: the caller's work alone, its share of parallel loops, and its waits for the other. */
+function hitsOf({ nodes }: Profiler.Profile) {
   const byId = new Map(nodes.map((node) => [node.id, node]));
-  const hits = { outside: 0, serial: 0, shared: 0 };
+  const hits = { outside: 0, serial: 0, shared: 0, waiting: 0 };
   const visit = (id: number, part: keyof typeof hits) => {
     const { callFrame, hitCount = 0, children = [] } = byId.get(id) as Profiler.ProfileNode;
     const name = callFrame.functionName;
     if (name.includes("ThreadPool::run(")) {
-      // Its own hits are spent waiting for the other thread, and are no work.
+      if (part !== "outside") hits.waiting += hitCount;
       for (const child of children) visit(child, part === "outside" ? part : "shared");
       return;
     }
@@ -32,7 +32,12 @@ export async function serialShare(): Promise<void> {
   const inspector = new Inspector();
   inspector.connect();
   await inspector.post("Profiler.enable");
-  const row = table("The serial share of a training step at batch 64", "Input", "Share of one thread's time");
+  const row = table(
+    "The serial share of a training step at batch 64, of one thread's time",
+    "Input",
+    "Serial work",
+    "With the waits at the ends of loops",
+  );
   for (const network of [twoLayers([12, 29]), reference, twoLayers([3, 32, 32])]) {
     const count = 4096;
     const x = { shape: [count, ...network.input], data: noise(count * sizeOf(network.input)) };
@@ -41,7 +46,7 @@ export async function serialShare(): Promise<void> {
     const { seconds } = await fit(2);
     await inspector.post("Profiler.start");
     await fit(Math.ceil(8 / seconds));
-    const { serial, shared } = hitsOf((await inspector.post("Profiler.stop")).profile);
-    row(nameOf(network), percent(serial / (serial + 2 * shared), 1));
+    const { serial, shared, waiting } = hitsOf((await inspector.post("Profiler.stop")).profile);
+    row(nameOf(network), ...[serial, serial + waiting].map((hits) => percent(hits / (serial + 2 * shared), 1)));
   }
 }

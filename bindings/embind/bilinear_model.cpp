@@ -5,6 +5,7 @@
 #include "guard.h"
 #include "modenet/network/field_forecaster.h"
 #include "network_options.h"
+#include "runtime.h"
 
 namespace modenet::embind {
 namespace {
@@ -52,8 +53,8 @@ val stateOfModel(BilinearModel& model) { return windowsOn(model.state()); }
 double update(BilinearModel& model, int count, Address x, Address y) {
   return model.update(at<float>(x), at<float>(y), count);
 }
-void predict(BilinearModel& model, int count, Address x, Address y) {
-  model.predict(at<float>(x), count, at<float>(y));
+void predict(BilinearModel& model, int count, Address x, int first, val fetch, Address y) {
+  model.predict(queryOf(count, x, false, first, fetch), at<float>(y), pool());
 }
 void rollOut(BilinearModel& model, Address x, int steps, Address frames) {
   model.forecast(at<float>(x), steps, at<float>(frames));

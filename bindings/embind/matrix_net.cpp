@@ -17,9 +17,10 @@ val metricsOf(const Totals& totals, bool classifies) {
 
 bool classifies(const MatrixNet& net) { return net.architecture().spec().classifies; }
 
-std::unique_ptr<MatrixNet> create(val object) {
+std::unique_ptr<MatrixNet> create(val object, bool blank) {
   Options options(object);
-  const MatrixNet::Options net = readNetOptions(options);
+  MatrixNet::Options net = readNetOptions(options);
+  net.blank = blank;
   return std::make_unique<MatrixNet>(readSpec(options), net, pool());
 }
 
@@ -76,12 +77,6 @@ void partialFit(MatrixNet& net, int count, Address x, bool isBytes, Address y, v
   const Totals totals = net.partialFit(samplesAt(count, x, isBytes, y), step);
   at<double>(metrics)[0] = totals.meanLoss();
   at<double>(metrics)[1] = totals.score(classifies(net));
-}
-
-Query queryOf(int count, Address x, bool isBytes, int first, const val& fetch) {
-  Query query{samplesAt(count, x, isBytes, 0), first};
-  if (!fetch.isUndefined()) query.fetch = [&fetch](Index from, Index to) { fetch(from, to); };
-  return query;
 }
 
 void predict(MatrixNet& net, int count, Address x, bool isBytes, int first, val fetch, Address outputs) {

@@ -20,6 +20,13 @@ inline Samples samplesAt(int count, Address x, bool isBytes, Address y) {
   return {count, at<std::uint8_t>(isBytes ? x : 0), at<float>(isBytes ? 0 : x), at<float>(y)};
 }
 
+// `fetch(from, to)`, unless it is undefined, copies those samples to their place. It must outlive the query.
+inline Query queryOf(int count, Address x, bool isBytes, int first, const val& fetch) {
+  Query query{samplesAt(count, x, isBytes, 0), first};
+  if (!fetch.isUndefined()) query.fetch = [&fetch](Index from, Index to) { fetch(from, to); };
+  return query;
+}
+
 // `defaults` gives what a layer leaves out.
 std::vector<LayerSpec> readLayers(const Option& layers, const LayerSpec& defaults);
 NetworkSpec readSpec(Options& options);

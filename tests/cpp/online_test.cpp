@@ -117,7 +117,7 @@ TEST(BilinearModel, AZeroSampleOrErrorChangesNothingAndNoUpdateAllocates) {
   const std::vector<float> zeros(24);
   const auto x = normals<float>(24, 3);
   std::vector<float> y(15);
-  pair.model.predict(x.data(), 1, y.data());
+  pair.model.predict(x.data(), y.data());
   const std::size_t before = allocationCount();
   EXPECT_GT(pair.model.update(zeros.data(), y.data(), 1), 0);
   EXPECT_EQ(pair.model.update(x.data(), y.data(), 1), 0);

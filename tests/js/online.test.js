@@ -71,6 +71,17 @@ describe("BilinearModel", () => {
     }
   });
 
+  test("answers a large batch with the bits that it gives each sample, and finds a NaN in it", () => {
+    const model = new BilinearModel({ input: [20, 30], output: [25, 9] });
+    model.update(normals([9, 20, 30], 1), normals([9, 25, 9], 2));
+    const x = normals([1000, 20, 30], 3);
+    const outputs = model.predict(x);
+    for (let i = 0; i < 1000; i += 37) expect(sampleOf(outputs, i)).toEqual(model.predict(sampleOf(x, i)));
+    x.data[600 * 950 + 31] = Number.NaN;
+    expect(() => model.predict(x)).toThrow("x[950, 1, 1] is NaN");
+    expect(model.predict([]).shape).toEqual([0, 25, 9]);
+  });
+
   test("forecasts by feeding its predictions back", () => {
     const model = new BilinearModel({ input: shape });
     [model.a, model.b] = [orthogonal(8, 1), orthogonal(8, 101)];

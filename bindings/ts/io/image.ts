@@ -35,54 +35,61 @@ function planesOf(
   background: number,
   invert: boolean,
 ): Float32Array[] {
-  return Array.from({ length: channels }, (_, channel) =>
-    new Float32Array(width * height).map((_, i) => {
-      const at = (offset: number) => data[4 * i + offset] as number;
-      const colour = channels === 3 ? at(channel) : luma.reduce((sum, share, k) => sum + share * at(k), 0);
-      const value = background + ((colour - background) * at(3)) / 255;
-      return invert ? 255 - value : value;
-    }),
-  );
+  return Array.from({ length: channels }, (_, channel) => {
+    const [red = 0, green = 0, blue = 0] = channels === 3 ? [0, 1, 2].map((k) => Number(k === channel)) : luma;
+    const plane = new Float32Array(width * height);
+    for (let i = 0; i < plane.length; i++) {
+      const colour =
+        red * (data[4 * i] as number) + green * (data[4 * i + 1] as number) + blue * (data[4 * i + 2] as number);
+      const value = background + ((colour - background) * (data[4 * i + 3] as number)) / 255;
+      plane[i] = invert ? 255 - value : value;
+    }
+    return plane;
+  });
 }
 
-function centredWindows(
-  planes: Float32Array[],
-  width: number,
-  rows: number,
-  cols: number,
-): [Window, Window] | undefined {
-  const threshold = planes.reduce((most, plane) => plane.reduce((a, b) => Math.max(a, b), most), 0) / 8;
-  const axes = [rows, cols].map((size) => ({ size, low: Infinity, high: -Infinity, moment: 0 }));
-  let mass = 0;
+/** The sums of what is bright, in each row and in each column. */
+function profilesOf(planes: Float32Array[], { width, height }: Pixels): [Float64Array, Float64Array] {
+  let brightest = 0;
+  for (const plane of planes)
+    for (let i = 0; i < plane.length; i++) brightest = Math.max(brightest, plane[i] as number);
+  const [byRow, byColumn] = [new Float64Array(height), new Float64Array(width)];
   for (const plane of planes) {
-    for (const [i, value] of plane.entries()) {
-      if (value <= threshold) continue;
-      mass += value;
-      for (const [k, axis] of axes.entries()) {
-        const position = k === 0 ? Math.floor(i / width) : i % width;
-        axis.low = Math.min(axis.low, position);
-        axis.high = Math.max(axis.high, position + 1);
-        axis.moment += value * (position + 0.5);
+    for (let y = 0; y < height; y++) {
+      for (let x = 0; x < width; x++) {
+        const value = plane[y * width + x] as number;
+        if (value <= brightest / 8) continue;
+        (byRow[y] as number) += value;
+        (byColumn[x] as number) += value;
       }
     }
   }
-  if (mass === 0) return undefined;
-  const step = Math.max(...axes.map(({ size, low, high }) => (high - low) / ((size * 5) / 7)));
+  return [byRow, byColumn];
+}
+
+function centredWindows(profiles: Float64Array[], sizes: number[]): [Window, Window] | undefined {
+  const axes = profiles.map((profile, k) => ({
+    size: sizes[k] as number,
+    length: profile.length - profile.findIndex(Boolean) - profile.slice().reverse().findIndex(Boolean),
+    centre: profile.reduce((sum, value, i) => sum + value * (i + 0.5), 0) / profile.reduce((a, b) => a + b, 0),
+  }));
+  if (axes.some(({ centre }) => Number.isNaN(centre))) return undefined;
+  const step = Math.max(...axes.map(({ size, length }) => length / ((size * 5) / 7)));
   // MNIST's centre of mass is at the middle of pixel 14 of 28.
-  return axes.map(({ size, moment }) => ({ start: moment / mass - (Math.floor(size / 2) + 0.5) * step, step })) as [
+  return axes.map(({ size, centre }) => ({ start: centre - (Math.floor(size / 2) + 0.5) * step, step })) as [
     Window,
     Window,
   ];
 }
 
-/** For each pixel of the result, the image's pixels that it covers and their shares. */
-function coverage({ start, step }: Window, size: number, limit: number): [index: number, share: number][][] {
+/** For each pixel of the result, the first of the image's pixels that it covers, and the share of each. */
+function coverage({ start, step }: Window, size: number, limit: number): { first: number; shares: number[] }[] {
   return Array.from({ length: size }, (_, i) => {
     const [from, to] = [start + i * step, start + (i + 1) * step];
-    const covered: [number, number][] = [];
-    for (let k = Math.max(0, Math.floor(from)); k < Math.min(limit, to); k++)
-      covered.push([k, (Math.min(to, k + 1) - Math.max(from, k)) / step]);
-    return covered;
+    const first = Math.max(0, Math.floor(from));
+    const shares = [];
+    for (let k = first; k < Math.min(limit, to); k++) shares.push((Math.min(to, k + 1) - Math.max(from, k)) / step);
+    return { first, shares };
   });
 }
 
@@ -116,16 +123,19 @@ export function fromImageData(image: Pixels, options: ImageOptions = {}): Tensor
     { start: 0, step: image.height / rows },
     { start: 0, step: image.width / cols },
   ];
-  const [down, across] = (center && centredWindows(planes, image.width, rows, cols)) || whole;
+  const [down, across] = (center && centredWindows(profilesOf(planes, image), [rows, cols])) || whole;
   const [ys, xs] = [coverage(down, rows, image.height), coverage(across, cols, image.width)];
   const data = new Uint8Array(channels * rows * cols);
   let next = 0;
   for (const plane of planes) {
-    for (const coveredRows of ys) {
-      for (const coveredCols of xs) {
+    for (const { first: top, shares: heights } of ys) {
+      for (const { first: left, shares: widths } of xs) {
         let sum = 0;
-        for (const [y, height] of coveredRows)
-          for (const [x, width] of coveredCols) sum += height * width * (plane[y * image.width + x] as number);
+        for (let y = 0; y < heights.length; y++) {
+          const start = (top + y) * image.width + left;
+          for (let x = 0; x < widths.length; x++)
+            sum += (heights[y] as number) * (widths[x] as number) * (plane[start + x] as number);
+        }
         data[next++] = Math.round(sum);
       }
     }

@@ -1,4 +1,4 @@
-import { answer } from "../batch.js";
+import { answer, type Batch } from "../batch.js";
 import { ShapeError } from "../errors.js";
 import { completing, type ModelBytes, readModel, requireHolds } from "../files/model-file.js";
 import { keysOf, refuse } from "../options.js";
@@ -6,9 +6,9 @@ import { core, created, type Raw } from "../runtime/core.js";
 import { Handle } from "../runtime/handle.js";
 import { heapUpTo, scratch, take } from "../runtime/heap.js";
 import { copyIn, copyOut } from "../runtime/named-arrays.js";
+import { answerInRuns, type Question } from "../runtime/runs.js";
 import { sizeOf, type Tensor, type TensorLike } from "../tensor.js";
 import { fit } from "./fit.js";
-import { infer } from "./infer.js";
 import { inputsOf, isBytes, placeInputs, placeSamples, type SampleShapes } from "./samples.js";
 import { restore, type SavedConfig, save, scalings, weightsOf } from "./saving.js";
 import { summarise } from "./summary.js";
@@ -34,6 +34,18 @@ export function rawOf(net: MatrixNet): Raw.MatrixNet {
   return handleOf(net).get();
 }
 
+let blank = false;
+
+/** A network whose weights are all zero, for callers that write them or need none. Drawing them is most of `new`. */
+export function blankNet(options: MatrixNetOptions): MatrixNet {
+  blank = true;
+  try {
+    return new MatrixNet(options);
+  } finally {
+    blank = false;
+  }
+}
+
 /** A network of layers Y = f(A·X·B + C), which learns from matrices without flattening them. */
 export class MatrixNet {
   readonly #handle: Handle<Raw.MatrixNet>;
@@ -47,7 +59,7 @@ export class MatrixNet {
   }
 
   constructor(options: MatrixNetOptions) {
-    const raw = created(core().createMatrixNet(options));
+    const raw = created(core().createMatrixNet(options, blank));
     const { input, output } = raw.options() as MatrixNetConfig;
     const classifies = "classes" in output;
     this.#output = classifies ? [output.classes] : output.shape;
@@ -64,7 +76,7 @@ export class MatrixNet {
   static load(bytes: ModelBytes): MatrixNet {
     return readModel<SavedConfig, MatrixNet>(bytes, "MatrixNet", (file) => {
       requireHolds(file.tensors, core().countParameters(file.config.network));
-      return completing(new MatrixNet(file.config.network), (net) => restore(net.#handle.get(), file));
+      return completing(blankNet(file.config.network), (net) => restore(net.#handle.get(), file));
     });
   }
 
@@ -105,13 +117,30 @@ export class MatrixNet {
     return answer(
       batch,
       this.#output,
-      infer(this.#handle.get(), "predict", batch, sizeOf(this.#output)) as Float32Array,
+      answerInRuns(batch, this.#question("predict", batch, "f32", sizeOf(this.#output))),
     );
   }
 
   /** The most probable class of each sample. */
   classify(x: TensorLike): Int32Array {
-    return infer(this.#handle.get(), "classify", inputsOf(x, this.#shapes), 1) as Int32Array;
+    const batch = inputsOf(x, this.#shapes);
+    return answerInRuns(batch, this.#question("classify", batch, "i32", 1));
+  }
+
+  #question<To extends "f32" | "i32">(
+    call: "predict" | "classify",
+    { data }: Batch,
+    to: To,
+    width: number,
+  ): Question<To> {
+    const net = this.#handle.get();
+    const bytes = isBytes(data);
+    return {
+      from: bytes ? "u8" : "f32",
+      to,
+      width,
+      ask: (count, inputs, first, fetch, outputs) => net[call](count, inputs, bytes, first, fetch, outputs),
+    };
   }
 
   evaluate(x: TensorLike, y: TensorLike): Evaluation {

@@ -5,8 +5,9 @@ import { wantsOptimizer } from "../network/saving.js";
 import type { Activation, SaveOptions, Shape } from "../network/types.js";
 import { core, created, type Raw } from "../runtime/core.js";
 import { Handle } from "../runtime/handle.js";
-import { scratch, take } from "../runtime/heap.js";
+import { scratch } from "../runtime/heap.js";
 import { copyIn, copyOut } from "../runtime/named-arrays.js";
+import { answerInRuns } from "../runtime/runs.js";
 import { sizeOf, type Tensor, type TensorLike } from "../tensor.js";
 import { framesAhead } from "./frames.js";
 
@@ -83,14 +84,12 @@ export class BilinearModel {
   predict(x: TensorLike): Tensor<Float32Array> {
     const model = this.#handle.get();
     const inputs = toBatch(x, this.#input, "x", owner);
-    const size = inputs.count * sizeOf(this.#output);
-    try {
-      const outputs = scratch.reserve("f32", size, "The result");
-      model.predict(inputs.count, scratch.put("f32", inputs.data, "x"), outputs);
-      return answer(inputs, this.#output, take("f32", outputs, size));
-    } finally {
-      scratch.release();
-    }
+    const ask = model.predict.bind(model);
+    return answer(
+      inputs,
+      this.#output,
+      answerInRuns(inputs, { from: "f32", to: "f32", width: sizeOf(this.#output), ask }),
+    );
   }
 
   /** The `steps` fields after `x`, each predicted from the one before, as [steps, rows, cols]. */

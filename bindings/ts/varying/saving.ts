@@ -1,6 +1,6 @@
 import { ValueError } from "../errors.js";
 import { fill, type ModelFile, requireHolds, writeModel } from "../files/model-file.js";
-import { MatrixNet, rawOf } from "../network/matrix-net.js";
+import { blankNet, rawOf } from "../network/matrix-net.js";
 import { isScaling } from "../network/saving.js";
 import type { Weights } from "../network/types.js";
 import { core, created, type Raw } from "../runtime/core.js";
@@ -31,7 +31,7 @@ export function restore({ config, tensors }: ModelFile<SavedConfig>): Raw.Varyin
     return tensor;
   };
   requireHolds(tensors, core().countParameters(config.local));
-  const local = new MatrixNet(config.local);
+  const local = blankNet(config.local);
   try {
     const scaling = Object.fromEntries(Object.entries(tensors).filter(([name]) => isScaling(name)));
     fill(rawOf(local).weights(), scaling, (name) => !isScaling(name));

@@ -1,7 +1,7 @@
 import { answer, type Batch, requireSameCount } from "../batch.js";
 import { ShapeError, ValueError } from "../errors.js";
 import { completing, type ModelBytes, readModel } from "../files/model-file.js";
-import { MatrixNet, rawOf } from "../network/matrix-net.js";
+import { blankNet, MatrixNet, rawOf } from "../network/matrix-net.js";
 import { wantsOptimizer } from "../network/saving.js";
 import type { MatrixNetConfig, MatrixNetOptions, SaveOptions, Shape } from "../network/types.js";
 import { checkNames, refuse } from "../options.js";
@@ -35,7 +35,7 @@ import type {
 type Data = VaryingData | readonly TimeRecord[];
 
 function shapesOf(local: MatrixNetOptions): Omit<RowShapes, "axes"> {
-  const net = new MatrixNet(local);
+  const net = blankNet(local);
   const { input, output } = net.config;
   net.dispose();
   return { input, output: "classes" in output ? [1] : output.shape };
@@ -182,7 +182,7 @@ export class VaryingModel {
     const point = columns(p, this.#point, "p");
     if (point.count !== 1) throw new ShapeError(`p holds ${point.count} points, but at takes one.`);
     try {
-      return completing(new MatrixNet(this.#local), (net) =>
+      return completing(blankNet(this.#local), (net) =>
         model.freezeInto(rawOf(net), scratch.put("f64", point.data, "p"), wantsClamp(options)),
       );
     } finally {

@@ -15,6 +15,7 @@ constexpr double multiplyAddsPerThread = 200'000;
 
 // Some hundred microseconds, which bridge the gap between two steps or two slices of a job.
 constexpr int spinsBeforeSleep = 60'000;
+constexpr double secondsOfSpins = 600e-6;
 
 // Some hundred microseconds of work: a shorter loop is over before a sleeping thread gets to it.
 constexpr double multiplyAddsWorthWaking = 8e6;
@@ -114,8 +115,9 @@ void ThreadPool::work(int lane) {
     } else if (spins < patience) {
       relax();
     } else if (seen == Asleep || state.compare_exchange_strong(seen, Asleep)) {
+      const Deadline longSpin(secondsOfSpins);
       sleepWhile(state, Asleep);
-      patience = briefSpins;
+      patience = longSpin.passed() ? briefSpins : spinsBeforeSleep;
       spins = 0;
     }
   }

@@ -5,14 +5,17 @@
 #include <utility>
 
 #include "modenet/core/error.h"
+#include "modenet/kernels/copy.h"
 #include "modenet/kernels/elementwise.h"
-#include "modenet/network/samples.h"
 
 namespace modenet {
 namespace {
 
 constexpr double defaultSmoothing = 0.9;
 constexpr double defaultLearningRate = 1e-3;
+
+// Quicker than std::copy, which leaves wasm for a call into the engine.
+void copyValues(float* to, const float* from, Index size) { copyMatrix<float>({to, 1, size}, {from, 1, size}); }
 
 BilinearModel::Options checked(BilinearModel::Options options) {
   if (options.rule == BilinearModel::Rule::Kaczmarz) {
@@ -44,8 +47,7 @@ NetworkSpec BilinearModel::specOf(const Options& options) {
 BilinearModel::BilinearModel(Options options)
     : options_(checked(std::move(options))),
       architecture_(specOf(options_)),
-      pass_(architecture_, 1),
-      rule_(architecture_),
+      own_(architecture_),
       weights_(architecture_.parameterCount()) {
   for (const WeightBlock& block : architecture_.blocks()) {
     const MatrixView<float> matrix{&weights_[block.offset], block.shape[0], block.shape[1]};
@@ -62,9 +64,9 @@ double BilinearModel::update(const float* x, const float* y, Index count) {
                               .fixed = options_.rule == Rule::Gradient};
   double squaredError = 0;
   for (Index i = 0; i < count; ++i, x += inputs, y += outputs) {
-    std::copy_n(x, inputs, pass_.input(0, 1).data);
-    const double error = rule_.learn(pass_, weights_.data(), step, [&](const float* predicted) {
-      addScaled(pass_.outputGradient(), predicted, -1.0F, y, outputs);
+    copyValues(own_.pass.input(0, 1).data, x, inputs);
+    const double error = own_.rule.learn(own_.pass, weights_.data(), step, [&](const float* predicted) {
+      addScaled(own_.pass.outputGradient(), predicted, -1.0F, y, outputs);
     });
     squaredError += error * error;
     rebalance();
@@ -84,21 +86,33 @@ void BilinearModel::rebalance() {
   scale(&weights_[a.offset], std::ldexp(1.0F, -exponent), a.size);
   scale(&weights_[b.offset], std::ldexp(1.0F, exponent), b.size);
   // ‖J·G‖² of each matrix grows with the fourth power of the other.
-  rule_.memory()[0] = std::ldexp(rule_.memory()[0], 4 * exponent);
-  rule_.memory()[1] = std::ldexp(rule_.memory()[1], -4 * exponent);
+  own_.rule.memory()[0] = std::ldexp(own_.rule.memory()[0], 4 * exponent);
+  own_.rule.memory()[1] = std::ldexp(own_.rule.memory()[1], -4 * exponent);
 }
 
-void BilinearModel::predictOne(const float* x, float* y) {
+void BilinearModel::predictOn(Lane& lane, const float* x, float* y, Index position) {
   const Index outputs = architecture_.output().size();
-  std::copy_n(x, architecture_.input().size(), pass_.input(0, 1).data);
-  std::copy_n(rule_.forward(pass_, weights_.data()), outputs, y);
+  requireFiniteSamples(x, 1, options_.input, "x", position);
+  copyValues(lane.pass.input(0, 1).data, x, architecture_.input().size());
+  copyValues(y, lane.rule.forward(lane.pass, weights_.data()), outputs);
   if (!allFinite(y, outputs)) fail(ErrorKind::Divergence, {"The prediction grew past 3.4e38."});
 }
 
-void BilinearModel::predict(const float* x, Index count, float* y) {
-  requireFiniteSamples(x, count, options_.input, "x");
-  for (Index i = 0; i < count; ++i)
-    predictOne(x + i * architecture_.input().size(), y + i * architecture_.output().size());
+void BilinearModel::predict(const float* x, float* y) { predictOn(own_, x, y, 0); }
+
+void BilinearModel::predict(const Query& query, float* y, ThreadPool& pool) {
+  const Samples& samples = query.samples;
+  const Index inputs = architecture_.input().size();
+  const double cost = architecture_.multiplyAdds() * static_cast<double>(samples.count);
+  const Index shares = std::min<Index>(samples.count, pool.threadsFor(cost));
+  while (std::ssize(helpers_) + 1 < shares) helpers_.emplace_back(architecture_);
+  Supply(samples.count, query.fetch)
+      .forEachRun(pool, shares, blockCapacity(architecture_), cost, [&](Index first, Index count, Index share) {
+        for (Index i = first; i < first + count; ++i) {
+          predictOn(share == 0 ? own_ : helpers_[share - 1], samples.floats + i * inputs,
+                    y + i * architecture_.output().size(), query.first + i);
+        }
+      });
 }
 
 void BilinearModel::forecast(const float* x, Index steps, float* frames) {
@@ -106,15 +120,15 @@ void BilinearModel::forecast(const float* x, Index steps, float* frames) {
     fail(ErrorKind::Shape, {"forecast needs an output of the input's shape, but this model takes ",
                             describe(options_.input), " to ", describe(options_.output), "."});
   }
-  requireFiniteSamples(x, 1, options_.input, "x");
-  for (Index step = 0; step < steps; ++step, x = frames, frames += architecture_.output().size()) predictOne(x, frames);
+  for (Index step = 0; step < steps; ++step, x = frames, frames += architecture_.output().size()) predict(x, frames);
 }
 
 std::vector<NamedArray> BilinearModel::state() {
   const WeightBlock& a = architecture_.blocks()[0];
   const WeightBlock& b = architecture_.blocks()[1];
-  return {
-      {"a", a.shape, &weights_[a.offset]}, {"b", b.shape, &weights_[b.offset]}, {"memory", {2}, rule_.memory().data()}};
+  return {{"a", a.shape, &weights_[a.offset]},
+          {"b", b.shape, &weights_[b.offset]},
+          {"memory", {2}, own_.rule.memory().data()}};
 }
 
 }  // namespace modenet

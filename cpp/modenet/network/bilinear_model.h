@@ -6,6 +6,7 @@
 
 #include "modenet/core/named_array.h"
 #include "modenet/network/online_rule.h"
+#include "modenet/network/samples.h"
 
 namespace modenet {
 
@@ -35,7 +36,8 @@ class BilinearModel {
   // Learns from each pair in turn. Returns the RMS of their errors, each taken before learning from it.
   double update(const float* x, const float* y, Index count);
 
-  void predict(const float* x, Index count, float* y);
+  void predict(const float* x, float* y);
+  void predict(const Query& query, float* y, ThreadPool& pool);
 
   // Feeds each prediction back in. The shapes must agree; `frames` is [steps][rows][cols].
   void forecast(const float* x, Index steps, float* frames);
@@ -44,13 +46,20 @@ class BilinearModel {
   std::vector<NamedArray> state();
 
  private:
-  void predictOne(const float* x, float* y);
+  // What one thread needs to take a sample through the model.
+  struct Lane {
+    explicit Lane(const Architecture& architecture) : pass(architecture, 1), rule(architecture) {}
+    Pass<float> pass;
+    OnlineRule rule;
+  };
+
+  void predictOn(Lane& lane, const float* x, float* y, Index position);
   void rebalance();
 
   Options options_;
   Architecture architecture_;
-  Pass<float> pass_;
-  OnlineRule rule_;
+  Lane own_;
+  std::vector<Lane> helpers_;
   Buffer<float> weights_;
 };
 

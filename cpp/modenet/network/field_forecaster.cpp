@@ -65,7 +65,7 @@ void FieldForecaster::forecast(Index steps, float* frames) {
   if (count_ <= 0) fail(ErrorKind::Value, {"forecast needs at least one frame: call observe first."});
   centre(recent_.data(), lags_, input_.data());
   for (Index step = 0; step < steps; ++step, frames += size_) {
-    model_.predict(input_.data(), 1, frames);
+    model_.predict(input_.data(), frames);
     shiftIn(input_, frames);
     for (Index i = 0; i < size_; ++i) frames[i] = static_cast<float>(frames[i] + mean_[i]);
   }

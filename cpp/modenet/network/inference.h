@@ -3,17 +3,10 @@
 #include <cstdint>
 #include <span>
 
-#include "modenet/core/supply.h"
 #include "modenet/network/runner.h"
 
 // What a model can be asked.
 namespace modenet {
-
-struct Query {
-  Samples samples;
-  Index first = 0;      // where they start in the user's array, for error messages
-  Supply::Fetch fetch;  // unless they are in memory already
-};
 
 // Writes class probabilities or raw outputs, [samples][outputs].
 void predict(const Model& model, Runners& runners, const Query& query, float* outputs);

@@ -9,7 +9,7 @@ namespace modenet {
 
 MatrixNet::MatrixNet(NetworkSpec spec, const Options& options, ThreadPool& pool)
     : options_(options),
-      model_(std::move(spec), options.seed),
+      model_(std::move(spec), options.blank ? std::nullopt : std::optional(options.seed)),
       runners_(model_, pool),
       learner_(model_, runners_, options.seed) {
   if (options.scaling) return;

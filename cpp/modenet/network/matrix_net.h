@@ -18,6 +18,7 @@ class MatrixNet {
     std::uint64_t seed = 1;
     Optimizer optimizer = Optimizer::Adam;  // when a fit names none
     bool scaling = true;                    // false takes inputs and targets as they are
+    bool blank = false;                     // true leaves the weights zero, for the caller to write
   };
 
   MatrixNet(NetworkSpec spec, const Options& options, ThreadPool& pool);

@@ -21,9 +21,9 @@ Scaling::Of inputKind(const NetworkSpec& spec) {
 
 }  // namespace
 
-Model::Model(NetworkSpec spec, std::uint64_t seed)
+Model::Model(NetworkSpec spec, std::optional<std::uint64_t> seed)
     : architecture(std::move(spec)),
-      weights(initialWeights(architecture, seed)),
+      weights(seed ? initialWeights(architecture, *seed) : Buffer<float>(architecture.parameterCount())),
       inputScaling(architecture.input(), inputKind(architecture.spec())),
       targetScaling(architecture.output(), Scaling::Of::Targets) {
   if (architecture.spec().classifies) targetScaling.settle();

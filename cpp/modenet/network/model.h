@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "modenet/network/architecture.h"
 #include "modenet/network/samples.h"
@@ -10,7 +11,8 @@ namespace modenet {
 
 // All that a prediction depends on.
 struct Model {
-  Model(NetworkSpec spec, std::uint64_t seed);
+  // Without a seed, the weights are zero.
+  Model(NetworkSpec spec, std::optional<std::uint64_t> seed);
   // Passes point at the architecture.
   Model(const Model&) = delete;
   Model& operator=(const Model&) = delete;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "modenet/core/supply.h"
 #include "modenet/network/architecture.h"
 
 namespace modenet {
@@ -23,6 +24,13 @@ struct Samples {
       use(floats + sample * size);
     }
   }
+};
+
+// Samples to answer.
+struct Query {
+  Samples samples;
+  Index first = 0;      // where they start in the user's array, for error messages
+  Supply::Fetch fetch;  // unless they are in memory already
 };
 
 // A run of samples: in their own order, or in that of a list of indices.
