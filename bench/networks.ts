@@ -34,7 +34,8 @@ export const otherShapes = [
   twoLayers([128, 128], [32, 32]),
 ];
 
-export const nameOf = ({ input }: Network) => input.join("×");
+export const nameOf = ({ input, activation }: Network) =>
+  input.join("×") + (activation === "relu" ? "" : `, ${activation}`);
 
 export const sizeOf = (shape: number[]) => shape.reduce((a, b) => a * b, 1);
 

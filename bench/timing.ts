@@ -37,3 +37,20 @@ export async function sideBySide<Name extends string>(
   }
   return Object.fromEntries(entries.map(({ name, values }) => [name, Math.max(...values)])) as Record<Name, number>;
 }
+
+/** The best speed of ours, and the best of any rival, side by side. */
+export async function against<Rival>(
+  rounds: number,
+  ours: () => Promise<number>,
+  rivals: [label: string, rival: Rival, ...unknown[]][],
+  measure: (rival: Rival) => Promise<number>,
+): Promise<{ speed: number; lead: number; rival: string }> {
+  const runs = Object.fromEntries(rivals.map(([label, rival]) => [label, () => measure(rival)]));
+  // A heat leaves out those that are far behind.
+  const heat = await sideBySide(1, runs);
+  const fastest = Math.max(...Object.values(heat));
+  const finalists = Object.entries(runs).filter(([label]) => (heat[label] as number) > fastest / 2);
+  const { speed, ...others } = await sideBySide(rounds, { speed: ours, ...Object.fromEntries(finalists) });
+  const [rival, best] = Object.entries<number>(others).reduce((a, b) => (a[1] > b[1] ? a : b));
+  return { speed, lead: speed / best, rival };
+}

@@ -1,3 +1,4 @@
+import { createRequire } from "node:module";
 import path from "node:path";
 import { installDependencies } from "./dependencies.js";
 import { buildPackage } from "./package.js";
@@ -10,13 +11,19 @@ const output = path.join(root, "build", "bench");
 await buildPackage();
 installDependencies(bench);
 
+/** The bundle lies outside bench/, and so cannot find the peers by their names. */
+function pathInNode(/** @type {string} */ id) {
+  if (id.startsWith("@")) return createRequire(path.join(bench, "package.json")).resolve(id);
+  return id.replace(/^.*\/scripts\//, "../../scripts/");
+}
+
 const { build } = await import("rolldown");
 const external = [/^node:/, /^\/node_modules\//, /\/scripts\//, "modenet", /^modenet\//];
 await build({
   input: { run: path.join(bench, "run.ts"), "node-host": path.join(bench, "hosts", "node.ts") },
   platform: "node",
-  external: [...external, /peers\/(tfjs|jax|ort)/],
-  output: { dir: output, cleanDir: true, paths: (id) => id.replace(/^.*\/scripts\//, "../../scripts/") },
+  external: [...external, "onnxruntime-web", /^@(tensorflow|jax-js)\//],
+  output: { dir: output, cleanDir: true, paths: pathInNode },
 });
 await build({
   input: { "web-host": path.join(bench, "hosts", "web.ts") },

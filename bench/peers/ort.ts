@@ -4,9 +4,11 @@ import type { Network } from "../networks.js";
 export async function loadSession(
   model: Uint8Array,
   { input }: Network,
+  threads: number,
 ): Promise<(x: Float32Array, batch: number) => Promise<unknown>> {
-  const url = "/node_modules/onnxruntime-web/dist/ort.wasm.min.mjs";
-  const { InferenceSession, Tensor }: typeof import("onnxruntime-web") = await import(url);
+  const url = "location" in globalThis ? "/node_modules/onnxruntime-web/dist/ort.wasm.min.mjs" : "onnxruntime-web";
+  const { env, InferenceSession, Tensor }: typeof import("onnxruntime-web") = await import(url);
+  env.wasm.numThreads = threads;
   const session = await InferenceSession.create(model);
   return (x, batch) => session.run({ input: new Tensor(x, [batch, ...input]) });
 }

@@ -17,7 +17,7 @@ const ops: Operations<tf.Tensor> = {
 };
 
 export async function load(): Promise<Peer> {
-  setWasmPaths("/bench/node_modules/@tensorflow/tfjs-backend-wasm/dist/");
+  if ("location" in globalThis) setWasmPaths("/bench/node_modules/@tensorflow/tfjs-backend-wasm/dist/");
   tf.enableProdMode();
   if (!(await tf.setBackend("wasm"))) throw new Error("TensorFlow.js could not start its wasm backend.");
   return (model, loss, optimizerName = "adam") => {

@@ -1,4 +1,4 @@
-import { type Network, nameOf, otherShapes, reference } from "../networks.js";
+import { nameOf, otherShapes, reference } from "../networks.js";
 import { table, times } from "../report.js";
 import type { Sessions } from "../sessions.js";
 import { median, sideBySide } from "../timing.js";
@@ -37,16 +37,14 @@ export async function calls(sessions: Sessions): Promise<void> {
     lone(String(batch), 1e6 / speeds.two, 1e6 / speeds.one);
   }
 
-  const variants = table("The reference network at batch 64, samples a second", "Variant", "fit", "predict");
-  const measure = async (name: string, network: Network, kind: Parameters<typeof two.trainingSpeed>[3] = "float32") =>
-    variants(
-      name,
-      await two.trainingSpeed(network, 64, 2 * seconds, kind),
-      await two.predictionSpeed(network, 64, 2 * seconds, kind),
-    );
-  for (const activation of ["relu", "leakyRelu", "tanh", "sigmoid", "identity"] as const)
-    await measure(activation, { ...reference, activation });
-  for (const kind of ["float64", "bytes", "nested"] as const) await measure(`${kind} input`, reference, kind);
+  const kinds = table("The reference network at batch 64, samples a second", "Input", "fit", "predict");
+  for (const kind of ["float32", "float64", "bytes", "nested"] as const) {
+    const speeds = await sideBySide(3, {
+      fit: () => two.trainingSpeed(reference, 64, 2 * seconds, kind),
+      predict: () => two.predictionSpeed(reference, 64, 2 * seconds, kind),
+    });
+    kinds(kind, speeds.fit, speeds.predict);
+  }
 
   const scale = table("One epoch on images of bytes", "Images", "Seconds", "Heap, MB", "Abort, ms");
   for (const count of [60_000, 600_000]) {

@@ -1,32 +1,26 @@
 import { type Network, reference } from "../networks.js";
 import { percent, table, times } from "../report.js";
 import type { Sessions } from "../sessions.js";
-import { sideBySide } from "../timing.js";
+import { against } from "../timing.js";
 
 const oneLayer: Network = { input: [28, 28], layers: [[28, 28]], activation: "identity", classes: 0 };
 
 /** The peers take a plain gradient step, which is less than half the work of the Kaczmarz rule. */
 export async function online(sessions: Sessions): Promise<void> {
-  const [ours, tfjs, jax] = [await sessions.modenet(), await sessions.peer("tfjs"), await sessions.peer("jax")];
-  const row = table(
-    "One-sample updates a second, 28×28",
-    "Call",
-    "modenet",
-    "TensorFlow.js",
-    "jax-js",
-    "Against the faster",
-  );
+  const [ours, peers] = [await sessions.modenet(), await sessions.peers("tfjs", "jax")];
+  const row = table("One-sample updates a second, 28×28", "Call", "modenet", "Lead", "Over");
   for (const [name, of, network] of [
     ["BilinearModel.update", "model", oneLayer],
     ["partialFit, kaczmarz", "kaczmarz", reference],
     ["partialFit, adam", "adam", reference],
   ] as const) {
-    const speeds = await sideBySide(3, {
-      ours: () => ours.updateSpeed(of, 0.3),
-      tfjs: () => tfjs.peerSpeed("step", network, 1, 0.3),
-      jax: () => jax.peerSpeed("step", network, 1, 0.3),
-    });
-    row(name, speeds.ours, speeds.tfjs, speeds.jax, times(speeds.ours / Math.max(speeds.tfjs, speeds.jax)));
+    const { speed, lead, rival } = await against(
+      4,
+      () => ours.updateSpeed(of, 0.3),
+      peers,
+      (peer) => peer.peerSpeed("step", network, 1, 0.3),
+    );
+    row(name, speed, times(lead), rival);
   }
 }
 

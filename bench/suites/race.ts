@@ -6,9 +6,11 @@ import type { Entry } from "../tasks/peers.js";
 const mlp = (units: number): Network => ({ ...reference, layers: [[units]] });
 
 const entries: [name: string, Omit<Entry, "samples">][] = [
+  ["MLP 128, batch 64", { model: mlp(128), batch: 64, rate: 0.004 }],
   ["MLP 128, batch 256", { model: mlp(128), batch: 256, rate: 0.008 }],
   ["MLP 256, batch 512", { model: mlp(256), batch: 512, rate: 0.008 }],
   ["CNN 8, batch 128", { model: 8, batch: 128, rate: 0.02 }],
+  ["matrix network, batch 64", { model: reference, batch: 64, rate: 0.015 }],
   ["matrix network, batch 512", { model: reference, batch: 512, rate: 0.03 }],
 ];
 
@@ -43,14 +45,13 @@ export async function timeToAccuracy(sessions: Sessions): Promise<void> {
   const cells = (reached: number[]) => reached.map((seconds) => (Number.isFinite(seconds) ? seconds : "not sooner"));
   row("modenet", "default", ...cells(ours.reached), percent(ours.best, 2));
   let toBeat = [15, 15];
-  for (const name of ["jax", "tfjs"] as const) {
-    const peer = await sessions.peer(name);
+  for (const [label, peer, name] of await sessions.peers("jax", "tfjs")) {
     for (const [model, entry] of entries) {
       // Its wasm backend has no gradient for a convolution's filters.
       if (name === "tfjs" && typeof entry.model === "number") continue;
       const { reached, best } = await race((samples) => peer.peerOnMnist({ ...entry, samples }), toBeat);
       toBeat = toBeat.map((seconds, i) => Math.min(seconds, reached[i] as number));
-      row(name, model, ...cells(reached), percent(best, 2));
+      row(label, model, ...cells(reached), percent(best, 2));
     }
   }
   row(

@@ -10,13 +10,13 @@ export async function training(sessions: Sessions): Promise<void> {
     await sessions.modenet(1, "worker"),
     await sessions.modenet(1, "worker"),
   ];
-  const peers = { "TensorFlow.js": await sessions.peer("tfjs"), "jax-js": await sessions.peer("jax") };
+  const peers = await sessions.peers("tfjs", "jax");
   const fit = async (session: Session, epochs = 1) =>
     (await session.fitMnist({ layers: reference.layers }, { epochs, batchSize: 64 })).samplesPerSecond;
   for (const session of [two, one, other]) await fit(session);
 
   const batches = [64, 256, 1024];
-  const peerRuns = Object.entries(peers).flatMap(([name, peer]) =>
+  const peerRuns = peers.flatMap(([name, peer]) =>
     batches.map((batch) => [`${name}, batch ${batch}`, () => peer.peerSpeed("step", reference, batch, 0.5)] as const),
   );
   const { limit, single, pair, threaded, ...rest } = await sideBySide(4, {

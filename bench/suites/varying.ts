@@ -94,8 +94,8 @@ export async function varyingRace(sessions: Sessions): Promise<void> {
   const row = table("Fitting the damped sine", "Library", "Seconds", "Error reached", "modenet's lead");
   row("modenet", ours.seconds, inPercent(ours.error), "");
   const units = unitsFor(ours.size, 4);
-  for (const name of ["tfjs", "jax"] as const) {
-    const { seconds, error } = await (await sessions.peer(name)).peerRegression(
+  for (const [name, peer] of await sessions.peers("tfjs", "jax")) {
+    const { seconds, error } = await peer.peerRegression(
       standardised(data),
       standardised(between),
       [units, units],

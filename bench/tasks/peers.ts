@@ -1,3 +1,4 @@
+import { init } from "modenet";
 import { toOnnx } from "modenet/onnx";
 import { labels, type Network, noise, sizeOf } from "../networks.js";
 import type { Peer } from "../peers/peer.js";
@@ -5,13 +6,19 @@ import { callsPerSecond } from "../timing.js";
 import { type Labelled, loadMnist } from "./files.js";
 import { build } from "./modenet.js";
 
-export type PeerName = "tfjs" | "jax";
+export type PeerName = "tfjs" | "jax" | "onnx";
 
 let peer: Peer;
+let onnxThreads = 0;
 
-/** Each peer gets a page of its own. */
-export async function startPeer(name: PeerName): Promise<void> {
-  peer = await (await (name === "tfjs" ? import("../peers/tfjs.js") : import("../peers/jax.js"))).load();
+/** Each peer gets a page of its own. The two that train find their threads themselves. */
+export async function startPeer(name: PeerName, threads: number): Promise<void> {
+  if (name === "onnx") {
+    onnxThreads = threads;
+    await init({ threads: 1 });
+  } else {
+    peer = await (await (name === "tfjs" ? import("../peers/tfjs.js") : import("../peers/jax.js"))).load();
+  }
 }
 
 function oneHot(classesOfSamples: ArrayLike<number>, classes: number): Float32Array<ArrayBuffer> {
@@ -27,6 +34,7 @@ export async function peerSpeed(
   batch: number,
   seconds: number,
 ): Promise<number> {
+  if (onnxThreads > 0) return onnxSpeed(network, batch, seconds);
   const { modelOf } = await import("../peers/peer.js");
   const hasHead = network.classes > 0;
   const trainer = peer(modelOf(network), hasHead ? "crossEntropy" : "squaredError", hasHead ? "adam" : "sgd");
@@ -39,9 +47,9 @@ export async function peerSpeed(
   return speed;
 }
 
-export async function onnxSpeed(network: Network, batch: number, seconds: number): Promise<number> {
+async function onnxSpeed(network: Network, batch: number, seconds: number): Promise<number> {
   const net = build(network);
-  const run = await (await import("../peers/ort.js")).loadSession(toOnnx(net), network);
+  const run = await (await import("../peers/ort.js")).loadSession(toOnnx(net), network, onnxThreads);
   net.dispose();
   const x = noise(batch * sizeOf(network.input));
   return batch * (await callsPerSecond(() => run(x, batch), seconds));

@@ -1,5 +1,6 @@
 #include "modenet/kernels/activation.h"
 
+#include "modenet/kernels/elementwise.h"
 #include "modenet/kernels/packet.h"
 #include "modenet/kernels/transform.h"
 
@@ -65,12 +66,12 @@ void activate(Activation activation, T* values, const T* bias, BlockShape shape)
   } else if (bias != nullptr) {
     addBiasThen(values, bias, shape, [](auto u) { return u; });
   }
-  if (activation == Activation::Tanh) {
-    transformInPlace(values, shape.size(), [](auto u) { return u.tanh(); });
-  } else if (activation == Activation::Sigmoid) {
-    // Eigen's tanh is a rational function, and faster in wasm than its exponential.
-    transformInPlace(values, shape.size(), [](auto u) { return (u * T{0.5}).tanh() * T{0.5} + T{0.5}; });
-  }
+  if (activation != Activation::Tanh && activation != Activation::Sigmoid) return;
+  // The sigmoid is (tanh(u/2) + 1)/2. Eigen's tanh is a rational function, and faster in wasm than its exponential.
+  if (activation == Activation::Sigmoid) scale(values, T{0.5}, shape.size());
+  transformInPlace(values, shape.size(), [](auto u) { return u.tanh(); });
+  if (activation == Activation::Sigmoid)
+    addBiasThen<T>(values, nullptr, shape, [](auto y) { return y * T{0.5} + T{0.5}; });
 }
 
 template <typename T>
