@@ -62,8 +62,8 @@ describe("hosvd", () => {
       [3, 250_000, 4],
     ].map((shape) => mapped({ shape, data: new Float64Array(shape[0] * shape[1] * shape[2]) }, randomSource()));
     const tuckers = inputs.map((x) => hosvd(x));
-    expect(memory().heapBytes).toBeLessThan(3 * 27e6 + 16e6);
     for (const [i, x] of inputs.entries()) expect(relativeDistance(reconstruct(tuckers[i]), x)).toBeLessThan(1e-13);
+    expect(memory().heapBytes).toBeLessThan(3 * 27e6 + 16e6);
   });
 
   test.each([

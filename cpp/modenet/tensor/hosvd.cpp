@@ -230,6 +230,7 @@ Tensor reconstruct(Tucker tucker, ThreadPool& pool) {
   // The last mode goes first, while the tensor is small: its product is the slowest.
   for (std::size_t k = tucker.modes.size(); k-- > 0;) {
     tucker.core = modeProduct(tucker.core, tucker.factors[k].matrix().transposed(), tucker.modes[k], pool);
+    tucker.factors.pop_back();
   }
   return std::move(tucker.core);
 }
