@@ -11,19 +11,19 @@ export async function training(sessions: Sessions): Promise<void> {
     await sessions.modenet(1, "worker"),
   ];
   const peers = await sessions.peers("tfjs", "jax");
-  const fit = async (session: Session, epochs = 1) =>
-    (await session.fitMnist({ layers: reference.layers }, { epochs, batchSize: 64 })).samplesPerSecond;
+  const fit = async (session: Session) =>
+    (await session.fitMnist({ layers: reference.layers }, { epochs: 1, batchSize: 64 })).samplesPerSecond;
   for (const session of [two, one, other]) await fit(session);
 
   const batches = [64, 256, 1024];
   const peerRuns = peers.flatMap(([name, peer]) =>
-    batches.map((batch) => [`${name}, batch ${batch}`, () => peer.peerSpeed("step", reference, batch, 0.5)] as const),
+    batches.map((batch) => [`${name}, batch ${batch}`, () => peer.peerSpeed("step", reference, batch, 0.3)] as const),
   );
-  const { limit, single, pair, threaded, ...rest } = await sideBySide(4, {
+  const { limit, single, pair, threaded, ...rest } = await sideBySide(8, {
     limit: () => one.peakGflops(),
     single: () => fit(one),
-    pair: async () => (await Promise.all([fit(one, 2), fit(other, 2)])).reduce((a, b) => a + b),
-    threaded: () => fit(two, 2),
+    pair: async () => (await Promise.all([fit(one), fit(other)])).reduce((a, b) => a + b),
+    threaded: () => fit(two),
     ...Object.fromEntries(peerRuns),
   });
 
