@@ -19,7 +19,7 @@ TEST(Supply, FetchesOnTheCallerAndUsesEachItemOnceItIsThere) {
       for (Index i = from; i < to; ++i) items.at(i) += i + 1;
     };
     Supply(std::ssize(items), fetch)
-        .forEachRun(pool, 1 + round % 4, 1 + round % 5, INFINITY, [&](Index first, Index count, Index) {
+        .forEachRun(pool, 1 + round % 4, 1 + round % 5, 1e8, [&](Index first, Index count, Index) {
           for (Index i = first; i < first + count; ++i) seen.at(i) += items[i];
         });
     std::vector<Index> expected(items.size());
@@ -30,11 +30,12 @@ TEST(Supply, FetchesOnTheCallerAndUsesEachItemOnceItIsThere) {
 
 TEST(Supply, LeavesNoThreadWaitingWhenTheCallerFails) {
   ThreadPool pool(3);
-  const Supply::Fetch fetch = [](Index, Index) {};
+  Index fetched = 0;
+  const Supply::Fetch fetch = [&](Index, Index to) { fetched = to; };
   std::atomic<Index> used = 0;
   std::atomic<bool> failed = false;
   expectError(ErrorKind::Value, "the caller", [&] {
-    Supply(100, fetch).forEachRun(pool, 3, 1, INFINITY, [&](Index, Index, Index share) {
+    Supply(100, fetch).forEachRun(pool, 3, 1, 1e6 * 100, [&](Index, Index, Index share) {
       ++used;
       if (share == 0) {
         failed = true;
@@ -43,7 +44,8 @@ TEST(Supply, LeavesNoThreadWaitingWhenTheCallerFails) {
       while (!failed) std::this_thread::yield();
     });
   });
-  EXPECT_EQ(used, 100);
+  EXPECT_LT(fetched, 100);
+  EXPECT_LE(used, fetched);
 }
 
 }  // namespace

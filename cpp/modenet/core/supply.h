@@ -22,24 +22,24 @@ class Supply {
   // Calls use(first, count, share) on runs of `size` items, each once it is there. Any share may get any run.
   template <typename Use>
   void forEachRun(ThreadPool& pool, Index shares, Index size, double multiplyAdds, const Use& use) {
+    // Share 0 is the caller's. It stays two runs ahead of each other share, and so works on what is still in cache.
+    const Index lead = (2 * shares - 1) * size;
+    // Another share gives up when it has waited as long as a run takes: it may be keeping the caller off its core.
+    const double patience = multiplyAdds / multiplyAddsPerSpin / static_cast<double>(divideRoundingUp(total_, size));
+    fetchUpTo(size, size);
     pool.forEach(shares, multiplyAdds, [&](Index share, int) {
-      // Share 0 is the caller's. It stays two runs ahead of each other share, and so works on what is still in cache.
-      const Index lead = (2 * shares - 1) * size;
-      try {
-        for (;;) {
-          if (share == 0) fetchUpTo(next_.load() + lead, size);
-          const Index first = next_.fetch_add(size);
-          if (first >= total_) break;
-          const Index end = std::min(total_, first + size);
-          if (share == 0) fetchUpTo(end, size);
-          for (int spins = 0; present_.load() < end; ++spins) spins < briefSpins ? relax() : nap();
+      double spins = 0;
+      for (Index first = next_.load(); first < total_; first = next_.load()) {
+        if (share == 0) fetchUpTo(first + lead, size);
+        const Index end = std::min(total_, first + size);
+        if (present_.load() < end) {
+          if (++spins > patience) return;
+          relax();
+        } else if (next_.compare_exchange_weak(first, end)) {
           use(first, end - first, share);
+          spins = 0;
         }
-      } catch (...) {
-        if (share == 0) fetchUpTo(total_, size);
-        throw;
       }
-      if (share == 0) fetchUpTo(total_, size);
     });
   }
 

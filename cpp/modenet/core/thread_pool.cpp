@@ -16,6 +16,8 @@ constexpr double multiplyAddsPerThread = 200'000;
 // Some hundred microseconds, which bridge the gap between two steps or two slices of a job.
 constexpr int spinsBeforeSleep = 60'000;
 constexpr double secondsOfSpins = 600e-6;
+// A thread that has just woken may share a core with the caller, so it spins no longer than this.
+constexpr int briefSpins = 3000;
 
 // Some hundred microseconds of work: a shorter loop is over before a sleeping thread gets to it.
 constexpr double multiplyAddsWorthWaking = 8e6;
@@ -72,7 +74,9 @@ void ThreadPool::run(Index count, double multiplyAdds, const void* context, Call
   runLane(0);
   // The caller takes over from workers that have not woken yet, so a busy machine never makes it wait for one.
   for (int lane = 1; lane < lanes; ++lane) {
-    if (claim(lane)) runLane(lane);
+    if (!claim(lane)) continue;
+    if (Attendance& attendance = lanes_[lane].attendance; !attendance.isAbsent()) attendance.noteAbsence(now());
+    runLane(lane);
   }
   while (unfinishedLanes_.load(std::memory_order_acquire) > 0) relax();
   busy_ = false;
@@ -103,8 +107,10 @@ void ThreadPool::runLane(int lane) {
 
 void ThreadPool::work(int lane) {
   std::atomic<std::uint32_t>& state = lanes_[lane].state;
+  Attendance& attendance = lanes_[lane].attendance;
   int patience = briefSpins;
   for (int spins = 0;; ++spins) {
+    if (attendance.isAbsent() && attendance.noteReturn(now())) sleepFor(Attendance::rest);
     std::uint32_t seen = state.load(std::memory_order_relaxed);
     if (seen == Closed) return;
     if (seen == Ready) {
@@ -114,6 +120,9 @@ void ThreadPool::work(int lane) {
       spins = 0;
     } else if (spins < patience) {
       relax();
+    } else if (spins == spinsBeforeSleep && unfinishedLanes_.load(std::memory_order_relaxed) > 0) {
+      // The loop has not ended in all this spin, which may be what held it up.
+      attendance.noteAbsence(now() - secondsOfSpins);
     } else if (seen == Asleep || state.compare_exchange_strong(seen, Asleep)) {
       const Deadline longSpin(secondsOfSpins);
       sleepWhile(state, Asleep);

@@ -9,6 +9,7 @@
 #include <optional>
 #include <vector>
 
+#include "modenet/core/attendance.h"
 #include "modenet/core/buffer.h"
 #include "modenet/core/shape.h"
 
@@ -62,6 +63,7 @@ class ThreadPool {
 
   struct alignas(cacheLineBytes) Lane {
     std::atomic<std::uint32_t> state{Idle};
+    Attendance attendance;
     ThreadPool* pool = nullptr;
     // Not a std::thread, which would add every system error's message to the download.
     std::optional<pthread_t> worker;

@@ -1,5 +1,6 @@
 #include "modenet/core/waiting.h"
 
+#include <chrono>
 #include <cmath>
 #include <thread>
 
@@ -19,13 +20,12 @@ void relax() {
 #endif
 }
 
-void nap() {
+void sleepFor(double seconds) {
 #ifdef __EMSCRIPTEN__
-  constexpr double milliseconds = 0.05;
   std::uint32_t unchanging = 0;
-  emscripten_futex_wait(&unchanging, 0, milliseconds);
+  emscripten_futex_wait(&unchanging, 0, 1000 * seconds);
 #else
-  std::this_thread::yield();
+  std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
 #endif
 }
 

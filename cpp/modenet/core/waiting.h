@@ -8,13 +8,9 @@ namespace modenet {
 
 // One turn of a spinning loop, about 10 ns.
 void relax();
+inline constexpr double multiplyAddsPerSpin = 200;
 
-// A thread that has just woken may share a core with the one that it waits for, so it spins no longer than this.
-inline constexpr int briefSpins = 3000;
-
-// Leaves the core to other threads for a moment.
-void nap();
-
+void sleepFor(double seconds);
 void sleepWhile(std::atomic<std::uint32_t>& word, std::uint32_t value);
 void wake(std::atomic<std::uint32_t>& word);
 
