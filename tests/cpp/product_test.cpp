@@ -61,6 +61,7 @@ TYPED_TEST(Product, MatchesNaiveAcrossPanelsAndSlabs) {
     expectNaiveProduct<TypeParam>(3, 9, 2050, layout, 1);
     expectNaiveProduct<TypeParam>(70, 35, 130, layout, 0);
     expectNaiveProduct<TypeParam>(13, 256, 40, layout, 0);
+    expectNaiveProduct<TypeParam>(13, 128, 66, layout, 0);
   }
 }
 

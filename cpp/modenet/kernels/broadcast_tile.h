@@ -84,8 +84,8 @@ void broadcastProduct(const MatrixView<T>& c, const MatrixView<const T>& a, cons
   // An odd column of doubles is as cheap alone as in an overlapping packet, which saves a set of kernels.
   const Index cols = c.cols < lanes || lanes == 2 ? c.cols / lanes * lanes : c.cols;
   if (cols < c.cols) broadcastStrips<T, 4, 1, false>(c, a, b, cols, c.cols, write);
-  // Strips of three packets are a little faster, unless their tiles of three rows leave much of c over.
-  const Index preferred = c.rows % 3 == 0 || c.rows > 40 ? 3 : 4;
+  // Strips of three packets are a little faster where their tiles of three rows leave nothing over.
+  const Index preferred = c.rows % 3 == 0 ? 3 : 4;
   Index packets = divideRoundingUp(cols, lanes);
   Index col = 0;
   if (packets > 8) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "modenet/core/buffer.h"
 #include "modenet/kernels/broadcast_tile.h"
@@ -50,11 +51,12 @@ void inSlabs(const MatrixView<T>& c, const MatrixView<const T>& a, const MatrixV
   }
 }
 
-// Rows of b that lie a multiple of 1 KB apart fall into a sixteenth of the cache's sets, and evict each other.
+// How many rows of a strip of b stay in the first-level cache. Rows that lie a large power of two apart fall into few
+// of its sets, and evict each other.
 template <typename T>
-bool thrashesCache(const MatrixView<const T>& b) {
-  constexpr Index period = 1024 / sizeof(T);
-  return b.rowStride % period == 0 && b.rows * std::min<Index>(b.rowStride / period, 4) > 24;
+Index rowsInCache(const MatrixView<const T>& b) {
+  const auto bytes = static_cast<std::size_t>(b.rowStride) * sizeof(T);
+  return 24 * 1024 >> std::countr_zero(bytes | 4096);
 }
 
 template <typename T>
@@ -65,8 +67,9 @@ void multiplyIntoRows(const MatrixView<T>& c, const MatrixView<const T>& a, cons
   const bool dotIsCheaper = c.cols < lanes || (!rowsOfB && b.rows >= 2 * c.rows);
   if (a.colStride == 1 && b.rowStride == 1 && b.rows >= lanes && dotIsCheaper) {
     inSlabs(c, a, b, write, panelBytes / 4 / sizeof(T), tiles::dotProduct<T>);
-  } else if (rowsOfB && !(c.rows >= 12 && thrashesCache(b))) {
-    inSlabs(c, a, b, write, 256, tiles::broadcastProduct<T>);
+  } else if (rowsOfB && !(c.rows >= 12 && b.rows > rowsInCache(b))) {
+    // A transposed a takes a cache line of its own at each step along the depth.
+    inSlabs(c, a, b, write, a.colStride == 1 ? 256 : 64, tiles::broadcastProduct<T>);
   } else {
     packedProduct(c, a, b, write);
   }

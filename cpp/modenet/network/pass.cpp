@@ -74,8 +74,8 @@ void sampleWeightGradient(const ModeProduct& product, Index cols, T* gradient, c
 Index blockCapacity(const Architecture& architecture) {
   // Every block streams all the weights once, so a network that is mostly weights wants more samples.
   const Index values = std::max<Index>(6400, architecture.parameterCount() / 4);
-  // Four wide samples overflow the first-level cache, but fill the tiles of a dense head, which counts for more.
-  const Index fewest = architecture.widest() <= 4096 ? 4 : 1;
+  // A few wide samples overflow the first-level cache, but fill the tiles of a dense head, which counts for more.
+  const Index fewest = std::clamp<Index>(32768 / architecture.widest(), 1, 4);
   return std::clamp<Index>(values / architecture.widest(), fewest, 64);
 }
 
