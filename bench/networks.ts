@@ -34,6 +34,8 @@ export const otherShapes = [
   twoLayers([128, 128], [32, 32]),
 ];
 
+export const batchSizes = [1, 7, 64, 1024];
+
 export const nameOf = ({ input, activation }: Network) =>
   input.join("×") + (activation === "relu" ? "" : `, ${activation}`);
 

@@ -23,12 +23,13 @@ export function buildWasm(/** @type {string} */ folder) {
   run("emcmake", ["cmake", "-S", root, "-B", wasmBuild, "--log-level=WARNING", ...cmakeFlags], options);
   run("cmake", ["--build", wasmBuild, "--parallel", String(availableParallelism())], options);
 
+  const optimizer = wasmOpt(env);
   /** @param {string} file */
-  const built = (file) => {
-    const linked = path.join(wasmBuild, file);
-    if (!file.endsWith(".wasm")) return readFileSync(linked);
-    run(wasmOpt(env), [...shrink, linked, "-o", `${linked}.shrunk`], options);
-    return readFileSync(`${linked}.shrunk`);
+  const built = (file) => readFileSync(path.join(wasmBuild, file));
+  /** Returns the name of the smaller file. @param {string} file */
+  const shrunk = (file) => {
+    run(optimizer, [...shrink, file, "-o", `${file}.shrunk`], { ...options, cwd: wasmBuild });
+    return `${file}.shrunk`;
   };
   /** @param {string} a @param {string} b */
   const requireSame = (a, b) => built(a).equals(built(b)) || stop(`${a} and ${b} differ, but only one is shipped.`);
@@ -36,9 +37,13 @@ export function buildWasm(/** @type {string} */ folder) {
   mkdirSync(folder, { recursive: true });
   for (const threading of ["single", "threaded"]) {
     requireSame(`simd128/${threading}-web.js`, `relaxed/${threading}-web.js`);
-    requireSame(`simd128/${threading}-web.wasm`, `simd128/${threading}-node.wasm`);
-    for (const simd of ["simd128", "relaxed"]) {
-      writeFileSync(path.join(folder, `${threading}-${simd}.wasm`), built(`${simd}/${threading}-web.wasm`));
+    const shipped = {
+      simd128: shrunk(`simd128/${threading}-web.wasm`),
+      relaxed: shrunk(`relaxed/${threading}-web.wasm`),
+    };
+    requireSame(shipped.simd128, shrunk(`simd128/${threading}-node.wasm`));
+    for (const [simd, file] of Object.entries(shipped)) {
+      writeFileSync(path.join(folder, `${threading}-${simd}.wasm`), built(file));
     }
     for (const name of [`${threading}-web`, `${threading}-node`]) {
       // The loader supplies the wasm, but bundlers still look for the file that the glue names.

@@ -1,22 +1,21 @@
-import { nameOf, otherShapes, reference } from "../networks.js";
+import { batchSizes, nameOf, otherShapes, reference } from "../networks.js";
 import { table, times } from "../report.js";
 import type { Sessions } from "../sessions.js";
 import { median, sideBySide } from "../timing.js";
 
 const seconds = 0.06;
 
-/** modenet alone: batch sizes, threads, activations, kinds of input, and start-up. */
+/** modenet alone: batch sizes, threads, kinds of input, and start-up. */
 export async function calls(sessions: Sessions): Promise<void> {
   const [two, one] = [await sessions.modenet(2), await sessions.modenet(1)];
-  const batches = [1, 7, 64, 1024];
   const threads = table(
     "Two threads against one: training / prediction",
     "Input",
-    ...batches.map((batch) => `Batch ${batch}`),
+    ...batchSizes.map((batch) => `Batch ${batch}`),
   );
   for (const network of otherShapes) {
     const cells = [];
-    for (const batch of batches) {
+    for (const batch of batchSizes) {
       const speeds = await sideBySide(5, {
         fitTwo: () => two.trainingSpeed(network, batch, seconds / 2),
         fitOne: () => one.trainingSpeed(network, batch, seconds / 2),
@@ -29,7 +28,7 @@ export async function calls(sessions: Sessions): Promise<void> {
   }
 
   const lone = table("One prediction after a pause, when the other thread sleeps: µs", "Batch", "Two threads", "One");
-  for (const batch of batches) {
+  for (const batch of batchSizes) {
     const speeds = await sideBySide(3, {
       two: () => two.loneCallSpeed(reference, batch),
       one: () => one.loneCallSpeed(reference, batch),

@@ -1,4 +1,4 @@
-import { nameOf, otherShapes, reference, trainingFlops } from "../networks.js";
+import { batchSizes, nameOf, otherShapes, reference, trainingFlops } from "../networks.js";
 import { percent, table, times } from "../report.js";
 import type { Sessions } from "../sessions.js";
 import { against, sideBySide } from "../timing.js";
@@ -35,16 +35,15 @@ export async function shapes(sessions: Sessions): Promise<void> {
     training(nameOf(network), speed, times(lead), rival, percent((single * trainingFlops(network)) / 1e9 / limit));
   }
 
-  const batches = [1, 7, 64, 1024];
   const prediction = table(
     "predict against the best of TensorFlow.js, jax-js and ONNX Runtime Web",
     "Input",
     "One sample, µs",
-    ...batches.map((batch) => `Batch ${batch}`),
+    ...batchSizes.map((batch) => `Batch ${batch}`),
   );
   for (const network of networks) {
     const results = [];
-    for (const batch of batches) {
+    for (const batch of batchSizes) {
       results.push(
         await against(
           8,

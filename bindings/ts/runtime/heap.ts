@@ -32,7 +32,7 @@ export function heapUpTo(end: number): Heap {
   return windows;
 }
 
-function widthOf(element: Element): number {
+export function widthOf(element: Element): number {
   return element === "f64" ? 8 : element === "u8" ? 1 : 4;
 }
 

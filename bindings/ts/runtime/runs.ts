@@ -1,6 +1,6 @@
 import type { Batch } from "../batch.js";
 import type { NumberArray } from "../tensor.js";
-import { peek, scratch, take, write } from "./heap.js";
+import { peek, scratch, take, widthOf, write } from "./heap.js";
 
 /** Brings the samples [start, end) of a run into the heap. */
 type Fetch = (start: number, end: number) => void;
@@ -30,7 +30,7 @@ function run({ from, to, width, ask }: Question<"f32" | "i32">, data: NumberArra
   const inputs = scratch.reserve(from, data.length, "x");
   const size = data.length / count;
   const fetch: Fetch = (start, end) =>
-    write(from, inputs + start * size * (from === "u8" ? 1 : 4), data.subarray(start * size, end * size));
+    write(from, inputs + start * size * widthOf(from), data.subarray(start * size, end * size));
   ask(count, inputs, first, fetch, outputs);
   return outputs;
 }

@@ -90,15 +90,17 @@ void BilinearModel::rebalance() {
   own_.rule.memory()[1] = std::ldexp(own_.rule.memory()[1], -4 * exponent);
 }
 
-void BilinearModel::predictOn(Lane& lane, const float* x, float* y, Index position) {
+void BilinearModel::predictOn(Lane& lane, const float* x, float* y) {
   const Index outputs = architecture_.output().size();
-  requireFiniteSamples(x, 1, options_.input, "x", position);
   copyValues(lane.pass.input(0, 1).data, x, architecture_.input().size());
   copyValues(y, lane.rule.forward(lane.pass, weights_.data()), outputs);
   if (!allFinite(y, outputs)) fail(ErrorKind::Divergence, {"The prediction grew past 3.4e38."});
 }
 
-void BilinearModel::predict(const float* x, float* y) { predictOn(own_, x, y, 0); }
+void BilinearModel::predict(const float* x, float* y) {
+  requireFiniteSamples(x, 1, options_.input, "x");
+  predictOn(own_, x, y);
+}
 
 void BilinearModel::predict(const Query& query, float* y, ThreadPool& pool) {
   const Samples& samples = query.samples;
@@ -108,9 +110,11 @@ void BilinearModel::predict(const Query& query, float* y, ThreadPool& pool) {
   while (std::ssize(helpers_) + 1 < shares) helpers_.emplace_back(architecture_);
   Supply(samples.count, query.fetch)
       .forEachRun(pool, shares, blockCapacity(architecture_), cost, [&](Index first, Index count, Index share) {
+        Lane& lane = share == 0 ? own_ : helpers_[share - 1];
         for (Index i = first; i < first + count; ++i) {
-          predictOn(share == 0 ? own_ : helpers_[share - 1], samples.floats + i * inputs,
-                    y + i * architecture_.output().size(), query.first + i);
+          const float* x = samples.floats + i * inputs;
+          requireFiniteSamples(x, 1, options_.input, "x", query.first + i);
+          predictOn(lane, x, y + i * architecture_.output().size());
         }
       });
 }
@@ -120,7 +124,9 @@ void BilinearModel::forecast(const float* x, Index steps, float* frames) {
     fail(ErrorKind::Shape, {"forecast needs an output of the input's shape, but this model takes ",
                             describe(options_.input), " to ", describe(options_.output), "."});
   }
-  for (Index step = 0; step < steps; ++step, x = frames, frames += architecture_.output().size()) predict(x, frames);
+  requireFiniteSamples(x, 1, options_.input, "x");
+  for (Index step = 0; step < steps; ++step, x = frames, frames += architecture_.output().size())
+    predictOn(own_, x, frames);
 }
 
 std::vector<NamedArray> BilinearModel::state() {

@@ -53,7 +53,7 @@ class BilinearModel {
     OnlineRule rule;
   };
 
-  void predictOn(Lane& lane, const float* x, float* y, Index position);
+  void predictOn(Lane& lane, const float* x, float* y);
   void rebalance();
 
   Options options_;

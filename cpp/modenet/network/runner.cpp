@@ -97,8 +97,10 @@ Totals Runner::score(const float* outputs, const Samples& samples, Selection blo
 
 double Runners::costOf(Index samples) const { return forwardCost(model_->architecture) * static_cast<double>(samples); }
 
+Index Runners::sharesFor(Index samples) const { return std::min<Index>(samples, pool_->threadsFor(costOf(samples))); }
+
 Index Runners::reserveForward(Index samples) {
-  const Index shares = std::min<Index>(samples, pool_->threadsFor(costOf(samples)));
+  const Index shares = sharesFor(samples);
   reserve(shares, divideRoundingUp(samples, shares));
   return shares;
 }

@@ -81,7 +81,10 @@ class Runners {
   // Of a forward pass, in multiply-adds.
   [[nodiscard]] double costOf(Index samples) const;
 
-  // Reserves one for each thread that a forward pass over so many samples can use, and returns their number.
+  // The threads that a forward pass over so many samples can use.
+  [[nodiscard]] Index sharesFor(Index samples) const;
+
+  // Reserves a runner for each of those, and returns their number.
   Index reserveForward(Index samples);
 
  private:

@@ -42,7 +42,7 @@ Training::Training(Model& model, Runners& runners, Learner& learner, const Sampl
 
   if (options_.patience) bestWeights_.resize(model.weights.size());
   const Index mostEvaluated = std::min(samplesPerRound_, std::max(validation_.count, settings_.batchSize));
-  runners.reserve(runners.reserveForward(mostEvaluated), mostEvaluated);
+  runners.reserve(runners.sharesFor(mostEvaluated), mostEvaluated);
   learner.prepare(settings_);
   learner.interrupt();
   model.learnScaling(samples, training_, false);
