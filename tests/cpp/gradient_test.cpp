@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "modenet/core/eigen.h"
+#include "eigen_support.h"
 #include "modenet/kernels/copy.h"
 #include "modenet/network/loss.h"
 #include "modenet/network/pass.h"

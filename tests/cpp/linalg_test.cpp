@@ -1,5 +1,8 @@
+#include <Eigen/SVD>
+
 #include "modenet/linalg/cholesky.h"
 #include "modenet/linalg/lq.h"
+#include "modenet/linalg/square_svd.h"
 #include "tensor_support.h"
 
 namespace modenet {
@@ -24,12 +27,13 @@ TEST(Cholesky, FactorsAndSolvesBelowAtAndAboveTheBlock) {
 }
 
 TEST(Lq, KeepsTheGramMatrixOverSeveralPanels) {
-  for (const Index n : {1, 11, 12, 13, 40}) {
+  ThreadPool pool(3);
+  for (const Index n : {1, 11, 12, 13, 40, 250}) {
     const Tensor rows = noise({n, 50}, n);
     Tensor scratch = rows;
     Tensor lower = Tensor::zeros({n, n});
-    absorbPanel(lower.matrix(), scratch.matrix().block(0, 0, n, 49));
-    absorbPanel(lower.matrix(), scratch.matrix().block(0, 49, n, 1));
+    absorbPanel(lower.matrix(), scratch.matrix().block(0, 0, n, 49), pool);
+    absorbPanel(lower.matrix(), scratch.matrix().block(0, 49, n, 1), pool);
     EXPECT_LT(relativeDistance(product(lower.matrix(), lower.matrix().transposed()),
                                product(rows.matrix(), rows.matrix().transposed())),
               1e-14);
@@ -41,6 +45,56 @@ TEST(Lq, OrthonormalizesDependentRows) {
   rows.row(1)[0] = rows.row(2)[0] = rows.row(3)[0] = 2;
   orthonormalizeRows(rows.matrix());
   EXPECT_LT(departureFromOrthonormal(rows), 1e-14);
+}
+
+// Eigen's Jacobi SVD is the reference for the values. Each vector must be orthogonal to the others after the matrix
+// too.
+void expectSvd(const Tensor& matrix, ThreadPool& pool) {
+  const Index n = matrix.rows();
+  const Eigen::MatrixXd copy = Eigen::Map<const Eigen::MatrixXd>(matrix.data(), n, n);
+  const Eigen::VectorXd expected = Eigen::JacobiSVD<Eigen::MatrixXd, Eigen::NoQRPreconditioner>(copy).singularValues();
+  const double unit = expected[0];
+  const SquareSvd svd(matrix, pool);
+  const Tensor vectors = svd.vectors(n, pool);
+  EXPECT_LT(departureFromOrthonormal(vectors), 1e-14);
+  const Tensor turned = product(vectors.matrix(), matrix.matrix());
+  const Tensor overlaps = product(turned.matrix(), turned.matrix().transposed());
+  for (Index i = 0; i < n; ++i) {
+    ASSERT_NEAR(svd.values()[i], expected[i], 1e-13 * unit) << i << " of " << n;
+    ASSERT_NEAR(std::sqrt(overlaps.row(i)[i]), expected[i], 1e-13 * unit) << i << " of " << n;
+    for (Index j = 0; j < i; ++j) ASSERT_NEAR(overlaps.row(i)[j], 0, 1e-13 * unit * (expected[j] + 1e-13 * unit));
+  }
+}
+
+TEST(SquareSvd, MatchesJacobiOnSparseGradedAndRepeatedSpectra) {
+  ThreadPool pool;
+  Random random(1);
+  for (int round = 0; round < 600; ++round) {
+    const Index n = 1 + random.below(round % 10 == 0 ? 40 : 9);
+    Tensor matrix = noise({n, n}, round);
+    const double unit = std::pow(10, random.uniform(-30, 30));
+    for (Index i = 0; i < n * n; ++i) {
+      const Index row = i / n;
+      const Index col = i % n;
+      const double value = matrix.data()[i];
+      const double banded = col == row || col == row + 1 ? value : 0;
+      const std::array kinds{value,
+                             std::round(0.6 * value),
+                             std::round(1.5 * banded),
+                             banded * std::pow(10, random.uniform(-20, 0)),
+                             value * std::pow(0.1, row + col),
+                             value * std::pow(0.1, 2 * n - row - col),
+                             static_cast<double>(row == col) + 1e-9 * value};
+      matrix.data()[i] = unit * kinds[round % kinds.size()];
+    }
+    SCOPED_TRACE(round);
+    expectSvd(matrix, pool);
+  }
+}
+
+TEST(SquareSvd, SharesALargeMatrixAmongThreads) {
+  ThreadPool pool(3);
+  expectSvd(noise({230, 230}, 1), pool);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 #include "allocation_counter.h"
-#include "modenet/core/eigen.h"
+#include "eigen_support.h"
 #include "modenet/network/initial_weights.h"
 #include "modenet/network/matrix_net.h"
 #include "support.h"

@@ -63,6 +63,7 @@ bool factorCholesky(const MatrixView<double>& matrix, ThreadPool& pool) {
                                   {inverse.data(), width, width});
                        });
   }
+  for (Index row = 0; row + 1 < matrix.rows; ++row) std::fill_n(&matrix(row, row + 1), matrix.cols - row - 1, 0.0);
   return true;
 }
 

@@ -6,7 +6,7 @@
 // Eigen's LLT would do, but this one runs on the fused, threaded products, and is most of a fit's time.
 namespace modenet {
 
-// Replaces the lower triangle of a symmetric matrix by L, where L·Lᵀ is the matrix; the rest is left undefined.
+// Replaces a symmetric matrix by the lower triangular L with L·Lᵀ equal to it. Only the lower triangle is read.
 // Returns false if the matrix is not positive definite.
 bool factorCholesky(const MatrixView<double>& matrix, ThreadPool& pool);
 

@@ -49,12 +49,15 @@ Block reflectBlock(const MatrixView<double>& lower, const MatrixView<double>& pa
 
 }  // namespace
 
-void absorbPanel(const MatrixView<double>& lower, const MatrixView<double>& panel) {
+void absorbPanel(const MatrixView<double>& lower, const MatrixView<double>& panel, ThreadPool& pool) {
   for (Index first = 0; first < panel.rows; first += blockSize) {
     const Index count = std::min(blockSize, panel.rows - first);
     const MatrixView<double> v = panel.block(first, 0, count, panel.cols);
     const Block t = reflectBlock(lower.block(first, first, count, count), v);
-    for (Index row = first + count; row < panel.rows; row += rowsAtOnce) {
+    const Index below = panel.rows - first - count;
+    const double cost = 4 * static_cast<double>(below * count) * static_cast<double>(panel.cols);
+    pool.forEachOfCost(divideRoundingUp(below, rowsAtOnce), cost, [&](Index task, int) {
+      const Index row = first + count + task * rowsAtOnce;
       const Index height = std::min(rowsAtOnce, panel.rows - row);
       const MatrixView<double> rest = panel.block(row, 0, height, panel.cols);
       std::array<double, rowsAtOnce * blockSize> along;
@@ -66,7 +69,7 @@ void absorbPanel(const MatrixView<double>& lower, const MatrixView<double>& pane
       for (Index i = 0; i < height; ++i)
         addScaled(&lower(row + i, first), &lower(row + i, first), 1.0, &change[i * count], count);
       multiply<double>(rest, {change.data(), height, count}, v, Write::Add);
-    }
+    });
   }
 }
 

@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "modenet/core/error.h"
 #include "modenet/kernels/copy.h"
 #include "modenet/kernels/elementwise.h"
 #include "modenet/kernels/product.h"
+#include "modenet/linalg/cholesky.h"
 #include "modenet/linalg/gram.h"
 #include "modenet/linalg/lq.h"
+#include "modenet/linalg/square_svd.h"
 
 namespace modenet {
 namespace {
@@ -17,6 +20,13 @@ namespace {
 constexpr double safeForGram = 7e-4;
 constexpr Index panelWidth = 168;
 constexpr Index maxSide = 4096;
+
+// A guess from a triangle's diagonal that the Gram matrix is not safe. A wrong guess either way costs only time.
+bool looksDeficient(const Tensor& lower) {
+  double smallest = HUGE_VAL;
+  for (Index i = 0; i < lower.rows(); ++i) smallest = std::min(smallest, std::abs(lower.row(i)[i]));
+  return smallest < safeForGram / 4 * std::sqrt(squaredNorm(lower.data(), lower.size()));
+}
 
 // A mode's unfolding, or its transpose if that is the wider. It is read a panel of columns at a time, and never copied
 // whole.
@@ -41,20 +51,30 @@ class WideMatrix {
                          });
   }
 
-  // By the Gram matrix where the spectrum shows that to be safe, and by QR, which takes twice as long, otherwise.
-  [[nodiscard]] Spectrum spectrum() const {
-    if (!sampleLooksDeficient()) {
-      Spectrum quick = spectrumOfGram(reduce(
-          [](Tensor& gram, const MatrixView<double>& panel) { addGram(gram.matrix(), panel); },
-          [](Tensor& gram, Tensor& other) { addScaled(gram.data(), gram.data(), 1.0, other.data(), gram.size()); }));
-      if (quick.values.back() >= safeForGram * quick.values.front()) return quick;
+  // That of a triangle L with L·Lᵀ = X·Xᵀ, which has the same values and left vectors. L comes from the Gram matrix
+  // where the spectrum shows that to be safe, and otherwise from QR, which takes twice as long.
+  [[nodiscard]] SquareSvd svd() const {
+    // Near a square, the SVD that may be thrown away costs more than QR.
+    if (cols_ > 2 * rows_ && !sampleLooksDeficient()) {
+      Tensor lower =
+          reduce([](Tensor& gram, const MatrixView<double>& panel, ThreadPool&) { addGram(gram.matrix(), panel); },
+                 [](Tensor& gram, const MatrixView<double>& other, ThreadPool&) {
+                   addScaled(gram.data(), gram.data(), 1.0, other.data, gram.size());
+                 });
+      if (factorCholesky(lower.matrix(), *pool_) && !looksDeficient(lower)) {
+        SquareSvd quick(std::move(lower), *pool_);
+        if (quick.values().back() >= safeForGram * quick.values().front()) return quick;
+      }
     }
-    return spectrumOfSquare(
-        reduce([](Tensor& lower, const MatrixView<double>& panel) { absorbPanel(lower.matrix(), panel); },
-               [](Tensor& lower, Tensor& other) { absorbPanel(lower.matrix(), other.matrix()); }));
+    const Fold absorb = [](Tensor& lower, const MatrixView<double>& panel, ThreadPool& pool) {
+      absorbPanel(lower.matrix(), panel, pool);
+    };
+    return {reduce(absorb, absorb), *pool_};
   }
 
  private:
+  using Fold = void (*)(Tensor& square, const MatrixView<double>& more, ThreadPool& pool);
+
   MatrixView<double> gather(Tensor& storage, Index index) const {
     const Index first = index * panelWidth;
     const MatrixView<double> panel = storage.matrix().block(0, 0, rows_, std::min(panelWidth, cols_ - first));
@@ -73,7 +93,7 @@ class WideMatrix {
   [[nodiscard]] Tensor panelStorage() const { return Tensor({rows_, std::min(panelWidth, cols_)}); }
 
   // Each share of the panels is folded into a square of its own; then the squares are merged in order.
-  [[nodiscard]] Tensor reduce(void (*add)(Tensor&, const MatrixView<double>&), void (*merge)(Tensor&, Tensor&)) const {
+  [[nodiscard]] Tensor reduce(Fold add, Fold merge) const {
     const Index n = rows_;
     const double cost = static_cast<double>(n * cols_) * static_cast<double>(n + 8);
     // More shares than threads even out cores of unequal speed, but each has a square to merge.
@@ -86,13 +106,13 @@ class WideMatrix {
       Tensor storage = panelStorage();
       const Index each = divideRoundingUp(panels_, shares);
       for (Index index = share * each; index < std::min(panels_, (share + 1) * each); ++index)
-        add(squares[share], gather(storage, index));
+        add(squares[share], gather(storage, index), *pool_);
     });
-    for (Index share = 1; share < shares; ++share) merge(squares[0], squares[share]);
+    for (Index share = 1; share < shares; ++share) merge(squares[0], squares[share].matrix(), *pool_);
     return std::move(squares[0]);
   }
 
-  // Saves forming a Gram matrix that would be thrown away. A wrong guess either way costs only time.
+  // Saves forming a Gram matrix that would be thrown away.
   [[nodiscard]] bool sampleLooksDeficient() const {
     const Index n = rows_;
     const Index sampled = divideRoundingUp(2 * n, panelWidth);
@@ -100,10 +120,8 @@ class WideMatrix {
     Tensor lower = Tensor::zeros({n, n});
     Tensor storage = panelStorage();
     for (Index k = 0; k < sampled; ++k)
-      absorbPanel(lower.matrix(), gather(storage, (2 * k + 1) * (panels_ / (2 * sampled))));
-    double smallest = HUGE_VAL;
-    for (Index i = 0; i < n; ++i) smallest = std::min(smallest, std::abs(lower.row(i)[i]));
-    return smallest < safeForGram / 4 * std::sqrt(squaredNorm(lower.data(), lower.size()));
+      absorbPanel(lower.matrix(), gather(storage, (2 * k + 1) * (panels_ / (2 * sampled))), *pool_);
+    return looksDeficient(lower);
   }
 
   const double* data_;
@@ -114,14 +132,15 @@ class WideMatrix {
   ThreadPool* pool_;
 };
 
-// For a mode longer than all the others together. The spectrum has the right vectors v, and the left ones are X·v.
-Tensor leftVectors(const WideMatrix& transpose, const Spectrum& spectrum, Index rank, Index size) {
+// For a mode longer than all the others together. The SVD has the right vectors v, and the left ones are X·v.
+Tensor leftVectors(const WideMatrix& transpose, const SquareSvd& svd, Index rank, Index size, ThreadPool& pool) {
+  const std::vector<double>& values = svd.values();
   Tensor left = Tensor::zeros({rank, size});
-  const Index known = std::min(rank, spectrum.vectors.rows());
-  transpose.multiplyFromLeft(left.matrix(), spectrum.vectors.matrix().block(0, 0, known, spectrum.vectors.cols()));
+  const Index known = std::min(rank, std::ssize(values));
+  transpose.multiplyFromLeft(left.matrix(), svd.vectors(known, pool).matrix());
   // Dividing by a small σ magnifies rounding, so those vectors are made orthogonal afresh.
   Index sound = 0;
-  for (; sound < known && spectrum.values[sound] > spectrum.values[0] / 8; ++sound) {
+  for (; sound < known && values[sound] > values[0] / 8; ++sound) {
     scale(left.row(sound), 1 / std::sqrt(squaredNorm(left.row(sound), size)), size);
   }
   orthonormalizeRows(left.matrix(), sound);
@@ -138,12 +157,10 @@ Spectrum modeSvd(const Tensor& tensor, Index mode, const std::function<Index(con
                             ", but the shorter side may be at most ", maxSide, "."});
   }
   const WideMatrix wide(tensor, layout, pool);
-  Spectrum spectrum = wide.spectrum();
-  const Index rank = chooseRank(spectrum.values);
-  spectrum.vectors = layout.size > layout.columns()
-                         ? leftVectors(wide, spectrum, rank, layout.size)
-                         : Tensor::copyOf(spectrum.vectors.matrix().block(0, 0, rank, layout.size));
-  return spectrum;
+  const SquareSvd svd = wide.svd();
+  const Index rank = chooseRank(svd.values());
+  return {svd.values(),
+          layout.size > layout.columns() ? leftVectors(wide, svd, rank, layout.size, pool) : svd.vectors(rank, pool)};
 }
 
 }  // namespace modenet

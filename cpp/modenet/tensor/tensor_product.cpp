@@ -17,7 +17,6 @@ Tensor massFactor(const std::vector<double>& knots, ThreadPool& pool) {
   Tensor factor = Splines::cardinal(knots).innerProducts();
   if (!factorCholesky(factor.matrix(), pool))
     fail(ErrorKind::Value, {"The grid is too uneven: some of its points nearly coincide."});
-  for (Index row = 0; row < factor.rows(); ++row) std::fill(factor.row(row) + row + 1, factor.row(row + 1), 0.0);
   return factor;
 }
 

@@ -1,0 +1,130 @@
+#include "modenet/linalg/square_svd.h"
+
+#include <Eigen/Jacobi>
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "modenet/core/error.h"
+#include "modenet/kernels/copy.h"
+#include "modenet/kernels/elementwise.h"
+
+namespace modenet {
+namespace {
+
+using Rotation = Eigen::JacobiRotation<double>;
+
+// Two are usual.
+constexpr Index mostSweepsPerValue = 60;
+// So many vectors go through all the rotations together, and stay in the second-level cache.
+constexpr Index vectorsAtOnce = 48;
+
+// Takes (x, y) to (length, 0).
+Rotation rotationToAxis(double x, double y, double& length) {
+  Rotation rotation;
+  rotation.makeGivens(x, y, &length);
+  return rotation;
+}
+
+void turn(const Rotation& rotation, double& x, double& y) {
+  y = rotation.s() * std::exchange(x, rotation.c() * x - rotation.s() * y) + rotation.c() * y;
+}
+
+// Wilkinson's: the eigenvalue of the last 2×2 of BᵀB that is nearer to its last entry.
+double shiftOf(const Bidiagonal& matrix, Index first, Index last) {
+  const auto& [diagonal, above] = matrix;
+  const auto squaredColumn = [&](Index k) {
+    return diagonal[k] * diagonal[k] + (k > first ? above[k - 1] * above[k - 1] : 0);
+  };
+  const double overlap = diagonal[last - 1] * above[last - 1];
+  const double gap = (squaredColumn(last - 1) - squaredColumn(last)) / 2;
+  return squaredColumn(last) - overlap * overlap / (gap + std::copysign(std::sqrt(gap * gap + overlap * overlap), gap));
+}
+
+}  // namespace
+
+SquareSvd::SquareSvd(Tensor matrix, ThreadPool& pool) : reflectors_(std::move(matrix)) {
+  Bidiagonal bidiagonal = bidiagonalize(reflectors_, pool);
+  diagonalize(bidiagonal);
+  std::vector<double>& remaining = bidiagonal.diagonal;
+  for (double& value : remaining) value = std::abs(value);
+  while (values_.size() < remaining.size()) {
+    const auto largest = std::ranges::max_element(remaining);
+    places_.push_back(largest - remaining.begin());
+    values_.push_back(std::exchange(*largest, -1));
+  }
+}
+
+void SquareSvd::diagonalize(Bidiagonal& matrix) {
+  const auto& [diagonal, above] = matrix;
+  const Index n = std::ssize(diagonal);
+  double negligible = 0;
+  for (Index k = 0; k < n; ++k) negligible = std::max(negligible, 1e-16 * (std::abs(diagonal[k]) + std::abs(above[k])));
+  for (Index last = n - 1; last > 0;) {
+    Index first = last;
+    while (first > 0 && std::abs(above[first - 1]) > negligible && std::abs(diagonal[first - 1]) > negligible) --first;
+    if (first > 0 && std::abs(above[first - 1]) > negligible) {
+      clearRow(matrix, first - 1, last);
+    } else if (first < last) {
+      chaseBulge(matrix, first, last);
+    } else {
+      --last;
+    }
+    if (std::ssize(sweeps_) > mostSweepsPerValue * n) fail(ErrorKind::Value, {"The SVD did not converge."});
+  }
+}
+
+// One shifted QR step on the rows [first, last].
+void SquareSvd::chaseBulge(Bidiagonal& matrix, Index first, Index last) {
+  auto& [diagonal, above] = matrix;
+  Sweep& sweep = sweeps_.emplace_back(Sweep{first, false, std::vector<std::array<double, 2>>(last - first)});
+  double start = diagonal[first] * diagonal[first] - shiftOf(matrix, first, last);
+  double bulge = diagonal[first] * above[first];
+  for (Index k = first; k < last; ++k) {
+    double& beside = k > first ? above[k - 1] : start;
+    const Rotation right = rotationToAxis(beside, std::exchange(bulge, 0), beside);
+    turn(right, diagonal[k], above[k]);
+    turn(right, bulge, diagonal[k + 1]);
+    const Rotation left = rotationToAxis(diagonal[k], std::exchange(bulge, 0), diagonal[k]);
+    turn(left, above[k], diagonal[k + 1]);
+    if (k + 1 < last) turn(left, bulge, above[k + 1]);
+    sweep.rotations[k - first] = {left.c(), left.s()};
+  }
+}
+
+// A row with a zero on the diagonal would stop a QR step. Its other value is rotated into the rows below it.
+void SquareSvd::clearRow(Bidiagonal& matrix, Index first, Index last) {
+  auto& [diagonal, above] = matrix;
+  Sweep& sweep = sweeps_.emplace_back(Sweep{first, true, std::vector<std::array<double, 2>>(last - first)});
+  diagonal[first] = 0;
+  double bulge = std::exchange(above[first], 0);
+  for (Index k = first + 1; k <= last; ++k) {
+    const Rotation left = rotationToAxis(diagonal[k], std::exchange(bulge, 0), diagonal[k]);
+    if (k < last) turn(left, above[k], bulge);
+    sweep.rotations[k - first - 1] = {left.c(), -left.s()};
+  }
+}
+
+Tensor SquareSvd::vectors(Index count, ThreadPool& pool) const {
+  const Index n = reflectors_.rows();
+  Tensor result({count, n});
+  const double cost = 16 * static_cast<double>(result.size()) * static_cast<double>(n);
+  pool.forEachOfCost(divideRoundingUp(count, vectorsAtOnce), cost, [&](Index task, int) {
+    const Index first = task * vectorsAtOnce;
+    Tensor storage = Tensor::zeros({n, std::min(vectorsAtOnce, count - first)});
+    const MatrixView<double> columns = storage.matrix();
+    for (Index i = 0; i < columns.cols; ++i) columns(places_[first + i], i) = 1;
+    for (auto sweep = sweeps_.rbegin(); sweep != sweeps_.rend(); ++sweep) {
+      for (Index i = std::ssize(sweep->rotations); i-- > 0;) {
+        const auto [cosine, sine] = sweep->rotations[i];
+        rotate(&columns(sweep->first + (sweep->clears ? 0 : i), 0), &columns(sweep->first + i + 1, 0), cosine, -sine,
+               columns.cols);
+      }
+    }
+    reflectBack(columns, reflectors_);
+    copyMatrix(result.matrix().block(first, 0, columns.cols, n), columns.transposed());
+  });
+  return result;
+}
+
+}  // namespace modenet
