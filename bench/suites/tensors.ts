@@ -13,6 +13,7 @@ const sizes: [shape: number[], rank: number][] = [
   [[40, 40, 40], 8],
   [[128, 128, 128], 16],
   [[256, 256, 256], 16],
+  [[1000, 40, 50], 16],
 ];
 
 /** Truncated HOSVD in wasm, beside TensorLy on native BLAS. */

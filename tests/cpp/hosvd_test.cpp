@@ -59,6 +59,24 @@ TEST_F(Hosvd, ModeProductIsTheDefiningSum) {
   }
 }
 
+TEST_F(Hosvd, ModeProductInPlaceGivesTheSame) {
+  for (const Shape& shape : {Shape{7}, {3, 4, 5}, {6, 21, 300}, {300, 5, 24}, {40, 1, 3}}) {
+    const Tensor x = noise(shape, 1);
+    for (Index mode = 0; mode < x.order(); ++mode) {
+      for (const Index rows : {Index{1}, shape[mode] / 2 + 1, shape[mode], shape[mode] + 1, 3 * shape[mode]}) {
+        const Tensor matrix = noise({rows, shape[mode]}, 2);
+        Tensor both({2 * x.size()});
+        const double* storage = both.data();
+        both.resize(shape);
+        std::ranges::copy(x.values(), both.data());
+        writeModeProduct(both, both, matrix.matrix(), mode, pool);
+        EXPECT_LT(relativeDistance(both, modeProduct(x, matrix.matrix(), mode, pool)), 1e-15);
+        EXPECT_EQ(both.data() == storage, rows <= 2 * shape[mode]);
+      }
+    }
+  }
+}
+
 TEST_F(Hosvd, IsCanonicalOnRandomShapesWithAnyOptions) {
   Random random(1);
   for (int round = 0; round < 120; ++round) {

@@ -56,13 +56,16 @@ describe("hosvd", () => {
     expect(hosvd(x, { ranks: 2, mask: mapped(x, (value) => Number(!Number.isNaN(value))) })).toEqual(tucker);
   });
 
-  test("keeps the heap within three times the input, for a cube and for one long mode", () => {
+  test("keeps the heap within three times the input, for a cube, one long mode, iterations and a mask", () => {
     const inputs = [
       [150, 150, 150],
       [3, 250_000, 4],
     ].map((shape) => mapped({ shape, data: new Float64Array(shape[0] * shape[1] * shape[2]) }, randomSource()));
     const tuckers = inputs.map((x) => hosvd(x));
     for (const [i, x] of inputs.entries()) expect(relativeDistance(reconstruct(tuckers[i]), x)).toBeLessThan(1e-13);
+    const mask = { shape: inputs[0].shape, data: new Uint8Array(150 ** 3).map((_, i) => Number(i % 17 > 0)) };
+    hosvd(inputs[0], { ranks: 140, iterations: 1 });
+    hosvd(inputs[0], { ranks: 75, iterations: 1, mask });
     expect(memory().heapBytes).toBeLessThan(3 * 27e6 + 16e6);
   });
 

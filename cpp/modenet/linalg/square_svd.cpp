@@ -1,6 +1,5 @@
 #include "modenet/linalg/square_svd.h"
 
-#include <Eigen/Jacobi>
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -12,22 +11,24 @@
 namespace modenet {
 namespace {
 
-using Rotation = Eigen::JacobiRotation<double>;
-
 // Two are usual.
 constexpr Index mostSweepsPerValue = 60;
 // So many vectors go through all the rotations together, and stay in the second-level cache.
 constexpr Index vectorsAtOnce = 48;
 
-// Takes (x, y) to (length, 0).
-Rotation rotationToAxis(double x, double y, double& length) {
-  Rotation rotation;
-  rotation.makeGivens(x, y, &length);
-  return rotation;
+// Takes (x, y) to (their length, 0). Eigen's makeGivens guards against an overflow that cannot happen here, and makes a
+// small hosvd a fifth slower.
+[[gnu::always_inline]] inline Rotation turnToAxis(double& x, double& y) {
+  const double square = x * x + y * y;
+  const double across = std::exchange(y, 0);
+  if (square < 1e-290) return {1, 0};
+  const double length = std::sqrt(square);
+  return {std::exchange(x, length) / length, -across / length};
 }
 
-void turn(const Rotation& rotation, double& x, double& y) {
-  y = rotation.s() * std::exchange(x, rotation.c() * x - rotation.s() * y) + rotation.c() * y;
+void turn(Rotation rotation, double& x, double& y) {
+  const auto [cosine, sine] = rotation;
+  y = sine * std::exchange(x, cosine * x - sine * y) + cosine * y;
 }
 
 // Wilkinson's: the eigenvalue of the last 2×2 of BᵀB that is nearer to its last entry.
@@ -77,31 +78,30 @@ void SquareSvd::diagonalize(Bidiagonal& matrix) {
 // One shifted QR step on the rows [first, last].
 void SquareSvd::chaseBulge(Bidiagonal& matrix, Index first, Index last) {
   auto& [diagonal, above] = matrix;
-  Sweep& sweep = sweeps_.emplace_back(Sweep{first, false, std::vector<std::array<double, 2>>(last - first)});
+  Sweep& sweep = sweeps_.emplace_back(Sweep{first, false, std::vector<Rotation>(last - first)});
   double start = diagonal[first] * diagonal[first] - shiftOf(matrix, first, last);
   double bulge = diagonal[first] * above[first];
   for (Index k = first; k < last; ++k) {
-    double& beside = k > first ? above[k - 1] : start;
-    const Rotation right = rotationToAxis(beside, std::exchange(bulge, 0), beside);
+    const Rotation right = turnToAxis(k > first ? above[k - 1] : start, bulge);
     turn(right, diagonal[k], above[k]);
     turn(right, bulge, diagonal[k + 1]);
-    const Rotation left = rotationToAxis(diagonal[k], std::exchange(bulge, 0), diagonal[k]);
+    const Rotation left = turnToAxis(diagonal[k], bulge);
     turn(left, above[k], diagonal[k + 1]);
     if (k + 1 < last) turn(left, bulge, above[k + 1]);
-    sweep.rotations[k - first] = {left.c(), left.s()};
+    sweep.rotations[k - first] = left;
   }
 }
 
 // A row with a zero on the diagonal would stop a QR step. Its other value is rotated into the rows below it.
 void SquareSvd::clearRow(Bidiagonal& matrix, Index first, Index last) {
   auto& [diagonal, above] = matrix;
-  Sweep& sweep = sweeps_.emplace_back(Sweep{first, true, std::vector<std::array<double, 2>>(last - first)});
+  Sweep& sweep = sweeps_.emplace_back(Sweep{first, true, std::vector<Rotation>(last - first)});
   diagonal[first] = 0;
   double bulge = std::exchange(above[first], 0);
   for (Index k = first + 1; k <= last; ++k) {
-    const Rotation left = rotationToAxis(diagonal[k], std::exchange(bulge, 0), diagonal[k]);
+    const Rotation left = turnToAxis(diagonal[k], bulge);
     if (k < last) turn(left, above[k], bulge);
-    sweep.rotations[k - first - 1] = {left.c(), -left.s()};
+    sweep.rotations[k - first - 1] = {left.cosine, -left.sine};
   }
 }
 

@@ -1,11 +1,15 @@
 #pragma once
 
-#include <array>
 #include <vector>
 
 #include "modenet/linalg/bidiagonal.h"
 
 namespace modenet {
+
+struct Rotation {
+  double cosine;
+  double sine;
+};
 
 // The SVD of a square matrix whose norm is within 1e±50 or zero, by Golub and Kahan's iteration. The values come first,
 // right to about 1e-15 of the largest, and then only the vectors that are asked for. Eigen's BDCSVD finds all of them,
@@ -21,12 +25,11 @@ class SquareSvd {
   [[nodiscard]] Tensor vectors(Index count, ThreadPool& pool) const;
 
  private:
-  // Rotations of rows, each as its cosine and sine. Rotation i turns row first + i + 1 with the row before it, or, in a
-  // sweep that clears the row `first`, with that one.
+  // Rotation i turns row first + i + 1 with the row before it or, in a sweep that clears row `first`, with that one.
   struct Sweep {
     Index first;
     bool clears;
-    std::vector<std::array<double, 2>> rotations;
+    std::vector<Rotation> rotations;
   };
 
   void diagonalize(Bidiagonal& matrix);

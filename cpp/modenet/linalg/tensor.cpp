@@ -10,6 +10,7 @@ namespace modenet {
 Tensor::Tensor(Shape shape, std::string_view name)
     : shape_(std::move(shape)),
       size_(checkedSize(shape_, sizeof(double), name)),
+      capacity_(size_),
       storage_(::operator new(size_ * sizeof(double) + cacheLineBytes)) {
   // Aligned by hand, because an aligned allocation cannot reuse the hole that one of the same size left.
   void* start = storage_.get();
@@ -33,11 +34,20 @@ Tensor& Tensor::operator=(Tensor other) noexcept {
 void Tensor::swap(Tensor& other) noexcept {
   shape_.swap(other.shape_);
   std::swap(size_, other.size_);
+  std::swap(capacity_, other.capacity_);
   storage_.swap(other.storage_);
   std::swap(values_, other.values_);
 }
 
 Tensor::~Tensor() = default;
+
+Tensor Tensor::resize(Shape shape) {
+  const Index size = checkedSize(shape, sizeof(double), "The result");
+  if (size > capacity_) return std::exchange(*this, Tensor(std::move(shape)));
+  shape_ = std::move(shape);
+  size_ = size;
+  return {};
+}
 
 Tensor Tensor::zeros(Shape shape) {
   Tensor result(std::move(shape));

@@ -34,6 +34,8 @@ class Tensor {
   [[nodiscard]] std::span<const double> values() const { return {data(), static_cast<std::size_t>(size_)}; }
   // The size must stay.
   void reshape(Shape shape) { shape_ = std::move(shape); }
+  // Keeps the storage, values and all, if it has room. Otherwise takes a new one, and returns the tensor as it was.
+  Tensor resize(Shape shape);
 
   // As a matrix: the first axis by all the others.
   [[nodiscard]] Index rows() const { return shape_[0]; }
@@ -53,6 +55,7 @@ class Tensor {
 
   Shape shape_;
   Index size_ = 0;
+  Index capacity_ = 0;
   // Not a vector: filling a large tensor that is about to be overwritten costs as much as some operations on it.
   std::unique_ptr<void, Release> storage_;
   double* values_ = nullptr;

@@ -68,6 +68,13 @@ void fixSigns(Tensor& vectors) {
   }
 }
 
+// Take the last mode first, while the tensor is small: its product is the slowest.
+void expandMode(Tucker& tucker, std::size_t k, ThreadPool& pool) {
+  writeModeProduct(tucker.core, tucker.core, tucker.factors[k].matrix().transposed(), tucker.modes[k], pool);
+}
+
+// Every large product is written into the core, which has the room of x from the start. So memory stays bounded,
+// whatever the ranks.
 class Decomposer {
  public:
   Decomposer(HosvdOptions options, double squares, ThreadPool& pool)
@@ -75,9 +82,11 @@ class Decomposer {
 
   // Takes the modes in turn, each on what the ones before it left. The errors are orthogonal to each other, so the
   // discarded singular values add up to the true error, with no difference of large numbers.
-  // `owner`, unless it is null, is x itself, and is freed as soon as possible.
-  Tucker truncate(const Tensor& x, Tensor* owner) const {
-    Tucker tucker{.modes = options_.modes};
+  // x may be the core itself.
+  void truncate(Tucker& tucker, const Tensor& x) const {
+    tucker.modes = options_.modes;
+    tucker.factors.clear();
+    tucker.singularValues.clear();
     double discarded = 0;
     for (std::size_t k = 0; k < tucker.modes.size(); ++k) {
       const Tensor& rest = k == 0 ? x : tucker.core;
@@ -86,61 +95,51 @@ class Decomposer {
       for (std::size_t i = spectrum.vectors.rows(); i < spectrum.values.size(); ++i)
         discarded += spectrum.values[i] * spectrum.values[i];
       fixSigns(spectrum.vectors);
-      tucker.core = modeProduct(rest, spectrum.vectors.matrix(), tucker.modes[k], *pool_);
-      if (owner != nullptr) *owner = Tensor();
+      writeModeProduct(tucker.core, rest, spectrum.vectors.matrix(), tucker.modes[k], *pool_);
       tucker.factors.push_back(std::move(spectrum.vectors));
       tucker.singularValues.push_back(std::move(spectrum.values));
     }
     tucker.relativeError = relative(discarded);
-    return tucker;
   }
 
-  // One sweep of higher-order orthogonal iteration: each factor becomes the best one, given the others.
-  void improve(Tucker& tucker, const Tensor& x) const {
-    Tensor done;  // x, projected on the factors that this sweep has renewed
-    for (std::size_t k = 0; k < tucker.modes.size(); ++k) {
-      const Tensor& start = k == 0 ? x : done;
-      Tensor projected;
-      for (std::size_t later = tucker.modes.size() - 1; later > k; --later) {
-        projected = modeProduct(projected.size() > 0 ? projected : start, tucker.factors[later].matrix(),
-                                tucker.modes[later], *pool_);
-      }
-      tucker.factors[k] = leadingVectors(projected.size() > 0 ? projected : start, tucker, k);
-      done = modeProduct(start, tucker.factors[k].matrix(), tucker.modes[k], *pool_);
-    }
-    tucker.core = std::move(done);
-  }
-
-  void iterate(Tucker& tucker, const Tensor& x) const {
+  Tucker iterate(Tensor x) {
+    Tucker tucker{Tensor(x.shape())};
+    truncate(tucker, x);
     for (Index sweep = 0; sweep < options_.iterations.value_or(0); ++sweep) {
       const double before = squaredNorm(tucker.core.data(), tucker.core.size());
       improve(tucker, x);
       if (squaredNorm(tucker.core.data(), tucker.core.size()) - before <= 1e-15 * squares_) break;
     }
-    Tensor residual = reconstruct(tucker, *pool_);
+    Tensor& residual = expand(tucker);
     addScaled(residual.data(), residual.data(), -1.0, x.data(), x.size());
     tucker.relativeError = relative(squaredNorm(residual.data(), residual.size()));
+    project(tucker, x);
+    return tucker;
   }
 
   // Expectation-maximisation: the missing values start at the mean, and then take those of the fit.
-  Tucker fitObserved(Tensor& x) const {
+  Tucker fitObserved(Tensor x) {
     const auto observed =
         static_cast<double>(x.size() - std::count(options_.observed, options_.observed + x.size(), 0));
     const double mean = std::accumulate(x.data(), x.data() + x.size(), 0.0) / observed;
     for (Index i = 0; i < x.size(); ++i) x.data()[i] = options_.observed[i] != 0 ? x.data()[i] : mean;
-    Tucker tucker = truncate(x, nullptr);
+    Tucker tucker{Tensor(x.shape())};
+    truncate(tucker, x);
     double error = refill(x, tucker);
     for (Index round = 0; round < options_.iterations.value_or(defaultMaskIterations) && error > roundingLevel;
          ++round) {
       if (options_.tolerance) {
-        tucker = truncate(x, nullptr);
+        truncate(tucker, x);
       } else {
         improve(tucker, x);
       }
       const double before = std::exchange(error, refill(x, tucker));
       if (std::abs(before - error) <= 1e-7 * error) break;
     }
-    tucker.singularValues = truncate(x, nullptr).singularValues;
+    project(tucker, tucker.core);
+    Tucker filled{std::move(x)};
+    truncate(filled, filled.core);
+    tucker.singularValues = std::move(filled.singularValues);
     tucker.relativeError = error;
     return tucker;
   }
@@ -153,7 +152,7 @@ class Decomposer {
       Tensor factor = product(rotation.matrix(), tucker.factors[k].matrix());
       fixSigns(factor);
       const Tensor signedRotation = product(factor.matrix(), tucker.factors[k].matrix().transposed());
-      tucker.core = modeProduct(tucker.core, signedRotation.matrix(), tucker.modes[k], *pool_);
+      writeModeProduct(tucker.core, tucker.core, signedRotation.matrix(), tucker.modes[k], *pool_);
       tucker.factors[k] = std::move(factor);
     }
   }
@@ -181,9 +180,42 @@ class Decomposer {
     return options_.ranks.empty() ? rank : std::min(rank, options_.ranks[k]);
   }
 
-  // Returns the relative error on the observed values.
-  double refill(Tensor& x, const Tucker& tucker) const {
-    const Tensor fit = reconstruct(tucker, *pool_);
+  // Multiplies x by the factors from `first` on, but for `skipped`. The result is in the core, or is x if there are
+  // none.
+  const Tensor& project(Tucker& tucker, const Tensor& x, std::size_t first = 0,
+                        std::optional<std::size_t> skipped = {}) const {
+    const Tensor* projected = &x;
+    for (std::size_t k = tucker.modes.size(); k-- > first;) {
+      if (k == skipped) continue;
+      writeModeProduct(tucker.core, *projected, tucker.factors[k].matrix(), tucker.modes[k], *pool_);
+      projected = &tucker.core;
+    }
+    return *projected;
+  }
+
+  // Replaces the core by the whole fit.
+  Tensor& expand(Tucker& tucker) const {
+    for (std::size_t k = tucker.modes.size(); k-- > 0;) expandMode(tucker, k, *pool_);
+    return tucker.core;
+  }
+
+  // One sweep of higher-order orthogonal iteration: each factor becomes the best one, given the others.
+  void improve(Tucker& tucker, const Tensor& x) {
+    const bool narrows = tucker.factors[0].rows() <= tucker.factors[0].cols() / 2;
+    for (std::size_t k = 0; k < tucker.modes.size(); ++k) {
+      const Tensor& projected = narrows && k > 0 ? project(tucker, narrowed_, 1, k) : project(tucker, x, 0, k);
+      tucker.factors[k] = leadingVectors(projected, tucker, k);
+      if (k + 1 == tucker.modes.size()) {
+        writeModeProduct(tucker.core, projected, tucker.factors[k].matrix(), tucker.modes[k], *pool_);
+      } else if (narrows && k == 0) {
+        writeModeProduct(narrowed_, x, tucker.factors[0].matrix(), tucker.modes[0], *pool_);
+      }
+    }
+  }
+
+  // Returns the relative error on the observed values, and leaves the whole fit in the core.
+  double refill(Tensor& x, Tucker& tucker) const {
+    const Tensor& fit = expand(tucker);
     double squares = 0;
     for (Index i = 0; i < x.size(); ++i) {
       if (options_.observed[i] == 0) x.data()[i] = fit.data()[i];
@@ -196,6 +228,7 @@ class Decomposer {
   HosvdOptions options_;
   double squares_;
   ThreadPool* pool_;
+  Tensor narrowed_;  // x on the first factor, which a sweep keeps where that at least halves it
 };
 
 }  // namespace
@@ -212,11 +245,20 @@ Tucker hosvd(Tensor tensor, HosvdOptions options, ThreadPool& pool) {
   const auto [exponent, squares] = normalize(tensor);
   const bool truncates = !options.ranks.empty() || options.tolerance.value_or(0) > 0;
   const bool iterates = !masked && truncates && options.iterations.value_or(0) > 0;
-  const Decomposer decomposer(std::move(options), squares, pool);
+  Decomposer decomposer(std::move(options), squares, pool);
 
-  Tucker tucker = masked ? decomposer.fitObserved(tensor) : decomposer.truncate(tensor, iterates ? nullptr : &tensor);
-  if (iterates) decomposer.iterate(tucker, tensor);
-  tensor = Tensor();
+  const Index room = tensor.size();
+  Tucker tucker;
+  if (masked) {
+    tucker = decomposer.fitObserved(std::move(tensor));
+  } else if (iterates) {
+    tucker = decomposer.iterate(std::move(tensor));
+  } else {
+    tucker.core = std::move(tensor);
+    decomposer.truncate(tucker, tucker.core);
+  }
+  // A copy gives back the room that the core no longer needs.
+  if (tucker.core.size() < room) tucker.core = Tensor(tucker.core);
   if (masked || iterates || (truncates && tucker.relativeError > 0)) decomposer.makeCanonical(tucker);
 
   multiplyByPowerOfTwo(tucker.core.values(), exponent);
@@ -227,9 +269,8 @@ Tucker hosvd(Tensor tensor, HosvdOptions options, ThreadPool& pool) {
 }
 
 Tensor reconstruct(Tucker tucker, ThreadPool& pool) {
-  // The last mode goes first, while the tensor is small: its product is the slowest.
   for (std::size_t k = tucker.modes.size(); k-- > 0;) {
-    tucker.core = modeProduct(tucker.core, tucker.factors[k].matrix().transposed(), tucker.modes[k], pool);
+    expandMode(tucker, k, pool);
     tucker.factors.pop_back();
   }
   return std::move(tucker.core);

@@ -1,6 +1,8 @@
 #include "modenet/tensor/mode_product.h"
 
 #include <algorithm>
+#include <cstring>
+#include <utility>
 #include <vector>
 
 #include "modenet/core/error.h"
@@ -14,6 +16,38 @@ namespace {
 // for the processor to prefetch. It is no power of two, so that they spread over the cache's sets.
 constexpr Index panelWidth = 264;
 constexpr Index cachedValues = 1 << 17;
+
+// An unfolding's columns in runs that each lie together in memory: those of one outer index or, in the last mode, a
+// panel's. `pitch` is the room that a column has, which may be more than its height.
+struct Slabs {
+  explicit Slabs(ModeLayout layout)
+      : lastMode(layout.inner == 1), columns(layout.columns()), width(lastMode ? panelWidth : layout.inner) {}
+
+  [[nodiscard]] Index count() const { return divideRoundingUp(columns, width); }
+  [[nodiscard]] Index widthOf(Index slab) const { return std::min(width, columns - slab * width); }
+
+  template <typename T>
+  MatrixView<T> matrixAt(T* start, Index height, Index cols) const {
+    return lastMode ? MatrixView<T>{start, height, cols, 1, height} : MatrixView<T>{start, height, cols};
+  }
+
+  template <typename T>
+  MatrixView<T> matrixOf(T* tensor, Index slab, Index height, Index pitch) const {
+    return matrixAt(tensor + slab * width * pitch, height, widthOf(slab));
+  }
+
+  void respace(double* tensor, Index height, Index oldPitch, Index newPitch) const {
+    for (Index i = 1; oldPitch != newPitch && i < count(); ++i) {
+      const Index slab = newPitch < oldPitch ? i : count() - i;
+      std::memmove(tensor + slab * width * newPitch, tensor + slab * width * oldPitch,
+                   height * widthOf(slab) * sizeof(double));
+    }
+  }
+
+  bool lastMode;
+  Index columns;
+  Index width;
+};
 
 }  // namespace
 
@@ -65,45 +99,56 @@ Tensor fold(const Tensor& matrix, Index mode, const Shape& shape) {
 }
 
 Tensor modeProduct(const Tensor& tensor, const MatrixView<const double>& matrix, Index mode, ThreadPool& pool) {
-  const auto [outer, size, inner] = ModeLayout::of(tensor.shape(), mode);
+  Tensor result;
+  writeModeProduct(result, tensor, matrix, mode, pool);
+  return result;
+}
+
+void writeModeProduct(Tensor& result, const Tensor& tensor, const MatrixView<const double>& matrix, Index mode,
+                      ThreadPool& pool) {
+  const ModeLayout layout = ModeLayout::of(tensor.shape(), mode);
+  const Index size = layout.size;
   if (matrix.cols != size) {
     fail(ErrorKind::Shape, {"The matrix has ", matrix.cols, " columns, but mode ", mode, " of ",
                             describe(tensor.shape()), " has size ", size, "."});
   }
+  // A much smaller result is cheaper to set aside than the panels that it comes from.
+  if (&result == &tensor && matrix.rows <= size / 4) {
+    const Tensor small = modeProduct(tensor, matrix, mode, pool);
+    result.resize(small.shape());
+    std::ranges::copy(small.values(), result.data());
+    return;
+  }
+  const double cost = static_cast<double>(tensor.size()) * static_cast<double>(matrix.rows + 8) * 2;
+  const double* source = tensor.data();
   Shape shape = tensor.shape();
   shape[mode] = matrix.rows;
-  Tensor result(shape);
-  const double cost = static_cast<double>(tensor.size()) * static_cast<double>(matrix.rows + 8) * 2;
-  const MatrixView<const double> all{tensor.data(), outer * size, inner};
-  const MatrixView<double> results{result.data(), outer * matrix.rows, inner};
-  if (inner == 1) {
-    const MatrixView<const double> fibres{tensor.data(), outer, size};
-    const MatrixView<double> products{result.data(), outer, matrix.rows};
-    pool.forEachOfCost(divideRoundingUp(outer, panelWidth), cost, [&](Index task, int) {
-      const Index first = task * panelWidth;
-      const Index count = std::min(panelWidth, products.rows - first);
-      multiply(products.block(first, 0, count, products.cols), fibres.block(first, 0, count, fibres.cols),
-               matrix.transposed());
-    });
-    return result;
-  }
-  const Index panels = divideRoundingUp(inner, panelWidth);
-  const bool gathers = panels > 1 && size > 8 && size * panelWidth <= cachedValues;
+  const Tensor outgrown = result.resize(std::move(shape));
+
+  // In place, each slab has room for the taller of its two forms, so that no task writes what another reads.
+  const bool inPlace = result.data() == source;
+  const Index fromPitch = inPlace ? std::max(size, matrix.rows) : size;
+  const Index toPitch = inPlace ? fromPitch : matrix.rows;
+  const Slabs slabs(layout);
+  slabs.respace(result.data(), size, size, fromPitch);
+  const Index panels = divideRoundingUp(slabs.width, panelWidth);
+  const bool gathers = inPlace || (panels > 1 && size > 8 && size <= cachedValues / panelWidth);
   std::vector<Tensor> scratch(pool.threads());
-  pool.forEachOfCost(outer * panels, cost, [&](Index task, int lane) {
+  pool.forEachOfCost(slabs.count() * panels, cost, [&](Index task, int lane) {
     const Index slab = task / panels;
     const Index first = task % panels * panelWidth;
-    const Index width = std::min(panelWidth, all.cols - first);
-    MatrixView<const double> panel = all.block(slab * matrix.cols, first, matrix.cols, width);
+    const Index width = std::min(panelWidth, slabs.widthOf(slab) - first);
+    MatrixView<const double> panel = slabs.matrixOf(source, slab, size, fromPitch).block(0, first, size, width);
     if (gathers) {
-      if (scratch[lane].size() == 0) scratch[lane] = Tensor({matrix.cols, panelWidth});
-      const MatrixView<double> copy = scratch[lane].matrix().block(0, 0, matrix.cols, width);
-      copyMatrix(copy, panel);
+      if (scratch[lane].size() == 0) scratch[lane] = Tensor({size, std::min(panelWidth, slabs.widthOf(0))});
+      const MatrixView<double> copy = slabs.matrixAt(scratch[lane].data(), size, width);
+      copyMatrix(slabs.lastMode ? copy.transposed() : copy, slabs.lastMode ? panel.transposed() : panel);
       panel = copy;
     }
-    multiply(results.block(slab * matrix.rows, first, matrix.rows, width), matrix, panel);
+    multiply(slabs.matrixOf(result.data(), slab, matrix.rows, toPitch).block(0, first, matrix.rows, width), matrix,
+             panel);
   });
-  return result;
+  slabs.respace(result.data(), matrix.rows, toPitch, matrix.rows);
 }
 
 }  // namespace modenet

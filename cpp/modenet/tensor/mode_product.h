@@ -27,4 +27,8 @@ Tensor fold(const Tensor& matrix, Index mode, const Shape& shape);
 // tensor ×ₙ matrix, for a matrix of [any, the mode's size].
 Tensor modeProduct(const Tensor& tensor, const MatrixView<const double>& matrix, Index mode, ThreadPool& pool);
 
+// The same in the storage of `result`, if that has room. It may be `tensor` itself.
+void writeModeProduct(Tensor& result, const Tensor& tensor, const MatrixView<const double>& matrix, Index mode,
+                      ThreadPool& pool);
+
 }  // namespace modenet
