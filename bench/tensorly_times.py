@@ -11,7 +11,7 @@ from tensorly.decomposition import tucker
 x = np.load(sys.argv[1])
 ranks = [min(int(sys.argv[2]), size) for size in x.shape]
 times = []
-while sum(times) < 1 and len(times) < 200:
+while sum(times) < (1 if len(times) >= 5 else 10) and len(times) < 200:
     start = time.perf_counter()
     result = tucker(x, ranks, n_iter_max=0, svd=sys.argv[3], random_state=0)
     times.append(time.perf_counter() - start)
