@@ -7,7 +7,8 @@ if(NOT MODENET_LIBRARIES)
 endif()
 
 find_package(Eigen3 QUIET CONFIG HINTS ${MODENET_LIBRARIES} NO_CMAKE_FIND_ROOT_PATH)
-if(NOT Eigen3_FOUND OR Eigen3_VERSION VERSION_LESS 3.4)
+# Eigen 3.4 includes MMX headers along with SSE, and Emscripten has none.
+if(NOT Eigen3_FOUND OR Eigen3_VERSION VERSION_LESS 3.4 OR (EMSCRIPTEN AND Eigen3_VERSION VERSION_LESS 5))
   # Only the headers are needed, so Eigen's own build is skipped by naming a folder that has none.
   FetchContent_Declare(eigen GIT_REPOSITORY https://gitlab.com/libeigen/eigen.git GIT_TAG 5.0.1 GIT_SHALLOW ON
                        SOURCE_SUBDIR Eigen/src)
