@@ -1,5 +1,6 @@
 #include <Eigen/SVD>
 
+#include "modenet/kernels/elementwise.h"
 #include "modenet/linalg/cholesky.h"
 #include "modenet/linalg/lq.h"
 #include "modenet/linalg/square_svd.h"
@@ -90,6 +91,27 @@ TEST(SquareSvd, MatchesJacobiOnSparseGradedAndRepeatedSpectra) {
     SCOPED_TRACE(round);
     expectSvd(matrix, pool);
   }
+}
+
+TEST(SquareSvd, ConvergesOnValuesThatDifferOnlyByRounding) {
+  ThreadPool pool;
+  Random random(2);
+  for (int round = 0; round < 20000; ++round) {
+    const Index n = 2 + random.below(4);
+    Tensor matrix = noise({n, n}, round);
+    orthonormalizeRows(matrix.matrix());
+    scale(matrix.data(), random.uniform(1, 2), matrix.size());
+    const SquareSvd svd(matrix, pool);
+    ASSERT_NEAR(svd.values().back() / svd.values().front(), 1, 1e-14);
+  }
+}
+
+// A projection of a tensor can be all rounding error, and far smaller than the tensor.
+TEST(SquareSvd, TakesATinyMatrix) {
+  ThreadPool pool;
+  Tensor matrix = noise({6, 6}, 1);
+  scale(matrix.data(), 1e-80, matrix.size());
+  expectSvd(matrix, pool);
 }
 
 TEST(SquareSvd, SharesALargeMatrixAmongThreads) {

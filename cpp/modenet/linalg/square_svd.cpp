@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "modenet/core/error.h"
@@ -11,6 +12,8 @@
 namespace modenet {
 namespace {
 
+// Beside a largest entry of one. Any less, and the rounding of a sweep can undo its progress for ever.
+constexpr double negligible = 1e-15;
 // Two are usual.
 constexpr Index mostSweepsPerValue = 60;
 // So many vectors go through all the rotations together, and stay in the second-level cache.
@@ -46,9 +49,16 @@ double shiftOf(const Bidiagonal& matrix, Index first, Index last) {
 
 SquareSvd::SquareSvd(Tensor matrix, ThreadPool& pool) : reflectors_(std::move(matrix)) {
   Bidiagonal bidiagonal = bidiagonalize(reflectors_, pool);
+  // A shift takes fourth powers, which would vanish in a small matrix.
+  double unit = std::numeric_limits<double>::min();
+  for (const std::vector<double>* band : {&bidiagonal.diagonal, &bidiagonal.above}) {
+    for (const double value : *band) unit = std::max(unit, std::abs(value));
+  }
+  for (std::vector<double>* band : {&bidiagonal.diagonal, &bidiagonal.above})
+    scale(band->data(), 1 / unit, std::ssize(*band));
   diagonalize(bidiagonal);
   std::vector<double>& remaining = bidiagonal.diagonal;
-  for (double& value : remaining) value = std::abs(value);
+  for (double& value : remaining) value = std::abs(value) * unit;
   while (values_.size() < remaining.size()) {
     const auto largest = std::ranges::max_element(remaining);
     places_.push_back(largest - remaining.begin());
@@ -59,8 +69,6 @@ SquareSvd::SquareSvd(Tensor matrix, ThreadPool& pool) : reflectors_(std::move(ma
 void SquareSvd::diagonalize(Bidiagonal& matrix) {
   const auto& [diagonal, above] = matrix;
   const Index n = std::ssize(diagonal);
-  double negligible = 0;
-  for (Index k = 0; k < n; ++k) negligible = std::max(negligible, 1e-16 * (std::abs(diagonal[k]) + std::abs(above[k])));
   for (Index last = n - 1; last > 0;) {
     Index first = last;
     while (first > 0 && std::abs(above[first - 1]) > negligible && std::abs(diagonal[first - 1]) > negligible) --first;

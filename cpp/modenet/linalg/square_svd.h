@@ -11,9 +11,9 @@ struct Rotation {
   double sine;
 };
 
-// The SVD of a square matrix whose norm is within 1e±50 or zero, by Golub and Kahan's iteration. The values come first,
-// right to about 1e-15 of the largest, and then only the vectors that are asked for. Eigen's BDCSVD finds all of them,
-// and would add a quarter to the download.
+// The SVD of a square matrix whose norm is from 1e-80 to 1e80 or zero, by Golub and Kahan's iteration. The values come
+// first, right to about 1e-15 of the largest, and then only the vectors that are asked for. Eigen's BDCSVD finds all of
+// them, and would add a quarter to the download.
 class SquareSvd {
  public:
   SquareSvd(Tensor matrix, ThreadPool& pool);

@@ -180,8 +180,7 @@ class Decomposer {
     return options_.ranks.empty() ? rank : std::min(rank, options_.ranks[k]);
   }
 
-  // Multiplies x by the factors from `first` on, but for `skipped`. The result is in the core, or is x if there are
-  // none.
+  // x times the factors from `first` on, but for `skipped`: in the core, or x itself if there are none.
   const Tensor& project(Tucker& tucker, const Tensor& x, std::size_t first = 0,
                         std::optional<std::size_t> skipped = {}) const {
     const Tensor* projected = &x;
