@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <ranges>
 #include <utility>
 
 #include "modenet/core/error.h"
@@ -122,10 +123,10 @@ Tensor SquareSvd::vectors(Index count, ThreadPool& pool) const {
     Tensor storage = Tensor::zeros({n, std::min(vectorsAtOnce, count - first)});
     const MatrixView<double> columns = storage.matrix();
     for (Index i = 0; i < columns.cols; ++i) columns(places_[first + i], i) = 1;
-    for (auto sweep = sweeps_.rbegin(); sweep != sweeps_.rend(); ++sweep) {
-      for (Index i = std::ssize(sweep->rotations); i-- > 0;) {
-        const auto [cosine, sine] = sweep->rotations[i];
-        rotate(&columns(sweep->first + (sweep->clears ? 0 : i), 0), &columns(sweep->first + i + 1, 0), cosine, -sine,
+    for (const Sweep& sweep : std::views::reverse(sweeps_)) {
+      for (Index i = std::ssize(sweep.rotations); i-- > 0;) {
+        const auto [cosine, sine] = sweep.rotations[i];
+        rotate(&columns(sweep.first + (sweep.clears ? 0 : i), 0), &columns(sweep.first + i + 1, 0), cosine, -sine,
                columns.cols);
       }
     }
