@@ -56,13 +56,11 @@ Bidiagonal bidiagonalize(Tensor& matrix, ThreadPool& pool) {
     copyMatrix(part(down, 0, k), part(down, 2, k));
     const Reflection left = reflectToAxis(u, size + 1);
     result.diagonal[k] = left.length;
-    if (size > 0) {
-      const double* top = matrix.row(k) + next;
-      addScaled(w, sums.row(0) + next, -left.length, top, size);
-      scale(w, -left.factor, size);
-      addScaled(v, top, u[0], w, size);
-      result.above[k] = reflectToAxis(v, size).length;
-    }
+    const double* top = matrix.row(k) + next;
+    addScaled(w, sums.row(0) + next, -left.length, top, size);
+    scale(w, -left.factor, size);
+    addScaled(v, top, u[0], w, size);
+    result.above[k] = reflectToAxis(v, size).length;
     copyMatrix(part(matrix, k, k), part(down, 0, k));
     if (size == 0) break;
 

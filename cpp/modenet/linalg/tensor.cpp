@@ -1,6 +1,7 @@
 #include "modenet/linalg/tensor.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "modenet/kernels/copy.h"
 #include "modenet/kernels/product.h"

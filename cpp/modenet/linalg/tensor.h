@@ -3,7 +3,6 @@
 #include <memory>
 #include <span>
 #include <string_view>
-#include <utility>
 
 #include "modenet/core/buffer.h"
 #include "modenet/core/matrix_view.h"
@@ -32,8 +31,6 @@ class Tensor {
   [[nodiscard]] const double* data() const { return values_; }
   [[nodiscard]] std::span<double> values() { return {data(), static_cast<std::size_t>(size_)}; }
   [[nodiscard]] std::span<const double> values() const { return {data(), static_cast<std::size_t>(size_)}; }
-  // The size must stay.
-  void reshape(Shape shape) { shape_ = std::move(shape); }
   // Keeps the storage, values and all, if it has room. Otherwise takes a new one, and returns the tensor as it was.
   Tensor resize(Shape shape);
 

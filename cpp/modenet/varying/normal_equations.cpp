@@ -1,6 +1,7 @@
 #include "modenet/varying/normal_equations.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "modenet/kernels/elementwise.h"
 

@@ -55,7 +55,7 @@ std::vector<TpForm> stack(const Tensor& weights, const Architecture& architectur
     Tensor stacked = Tensor::copyOf(weights.matrix().block(0, layer.offset, weights.rows(), layer.size));
     Shape shape = sizesOf(grid);
     shape.push_back(layer.size);
-    stacked.reshape(shape);
+    stacked.resize(shape);
     forms.push_back(tpTransform(grid, std::move(stacked), reduction.forLayer(std::ssize(forms)), pool));
   }
   return forms;

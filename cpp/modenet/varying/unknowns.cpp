@@ -63,7 +63,7 @@ std::vector<TensorProduct> Unknowns::unpack(const std::vector<double>& theta) co
     }
     shape.push_back(core(layer).directions);
     layers[layer].core = Tensor::copyOf(core(layer).in(theta.data()).transposed());
-    layers[layer].core.reshape(shape);
+    layers[layer].core.resize(shape);
   }
   return layers;
 }
