@@ -18,7 +18,7 @@ const inputs = [
   "package-lock.json",
   "tsconfig.base.json",
 ];
-const bundledLibraries = ["leven", "papaparse", "pbf"];
+const bundledLibraries = ["@exodus/bytes", "fflate", "leven", "papaparse", "pbf"];
 
 /**
  * Folders count too, so that deleting a file is a change.
