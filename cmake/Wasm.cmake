@@ -1,5 +1,4 @@
-# Four builds of the core, {single, threaded} × {simd128, relaxed}. Each is linked for the web, and the simd128 ones
-# for Node too: glue that serves both would break bundlers. scripts/wasm.js picks what the package ships.
+# Four builds of the core, {single, threaded} × {simd128, relaxed}. scripts/wasm.js picks what the package ships.
 
 file(GLOB MODENET_GLUE_SOURCES CONFIGURE_DEPENDS bindings/embind/*.cpp)
 
@@ -22,6 +21,10 @@ set(MODENET_LINK_OPTIONS
     --profiling-funcs
     # The default of 64 KB is small for Eigen.
     -sSTACK_SIZE=512KB
+    # The loader reads the wasm and starts the workers, so the glue for the web serves Node too.
+    -sENVIRONMENT=web,worker
+    # -Oz would take TextDecoder for granted, and Jest's jsdom has none.
+    -sTEXTDECODER=1
     -sINCOMING_MODULE_JS_API=instantiateWasm)
 
 list(REMOVE_ITEM MODENET_SOURCES ${MODENET_KERNEL_SOURCES})
@@ -32,8 +35,7 @@ foreach(threading single threaded)
   set(link_options ${MODENET_LINK_OPTIONS})
   if(threading STREQUAL threaded)
     list(APPEND flags -pthread)
-    list(APPEND link_options -sPTHREAD_POOL_SIZE=Module.poolSize -sDEFAULT_PTHREAD_STACK_SIZE=512KB
-         "--pre-js=${PROJECT_SOURCE_DIR}/bindings/embind/watch-workers.js")
+    list(APPEND link_options -sPTHREAD_POOL_SIZE=Module.poolSize -sDEFAULT_PTHREAD_STACK_SIZE=512KB)
   endif()
 
   # Only the kernels differ between the two levels of SIMD.
@@ -47,20 +49,17 @@ foreach(threading single threaded)
     set(build ${threading}-${simd})
     modenet_add_library(kernels-${build} OBJECT ${MODENET_KERNEL_SOURCES})
     target_compile_options(kernels-${build} PRIVATE ${flags} -O3)
-    set(hosts web node)
     if(simd STREQUAL relaxed)
       target_compile_options(kernels-${build} PRIVATE -mrelaxed-simd)
-      set(hosts web)
     endif()
 
-    foreach(host IN LISTS hosts)
-      add_executable(${build}-${host})
-      target_link_libraries(${build}-${host} PRIVATE core-${threading} kernels-${build})
-      # The threaded glue names itself as its workers' script, so it is linked under the name that it ships with.
-      set_target_properties(${build}-${host} PROPERTIES OUTPUT_NAME ${threading}-${host} RUNTIME_OUTPUT_DIRECTORY ${simd})
-      target_link_options(${build}-${host} PRIVATE "-sENVIRONMENT=$<IF:$<STREQUAL:${host},web>,web$<COMMA>worker,node>")
-    endforeach()
+    add_executable(${build})
+    target_link_libraries(${build} PRIVATE core-${threading} kernels-${build})
+    # The glue holds its own name. Under one name it comes out the same for both levels of SIMD, and is shipped once.
+    set_target_properties(${build} PROPERTIES OUTPUT_NAME ${threading} RUNTIME_OUTPUT_DIRECTORY ${simd})
+    # scripts/notices.js reads in this map which system libraries were linked.
+    target_link_options(${build} PRIVATE -Wl,--Map=${build}.map)
   endforeach()
 endforeach()
 
-target_link_options(single-simd128-node PRIVATE --emit-tsd=core.d.ts)
+target_link_options(single-simd128 PRIVATE --emit-tsd=core.d.ts)

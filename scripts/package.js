@@ -1,6 +1,7 @@
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { installDependencies } from "./dependencies.js";
+import { thirdPartyNotices } from "./notices.js";
 import { root, runDependency } from "./process.js";
 import { buildWasm } from "./wasm.js";
 
@@ -13,12 +14,13 @@ const inputs = [
   "cmake",
   "cpp",
   "bindings",
+  "scripts/bundle.js",
+  "scripts/notices.js",
   "scripts/package.js",
   "scripts/wasm.js",
   "package-lock.json",
   "tsconfig.base.json",
 ];
-const bundledLibraries = ["@exodus/bytes", "fflate", "leven", "papaparse", "pbf"];
 
 /**
  * Folders count too, so that deleting a file is a change.
@@ -31,35 +33,6 @@ function lastChange(file) {
   return Math.max(stats.mtimeMs, ...children);
 }
 
-function licenceOf(/** @type {string} */ name) {
-  const folder = path.join(root, "node_modules", name);
-  const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry)) ?? "LICENSE";
-  return `${name}\n\n${readFileSync(path.join(folder, file), "utf8")}`;
-}
-
-/** Libraries are bundled in, so that the package also loads from a plain module script. */
-async function bundle() {
-  const { build } = await import("rolldown");
-  await build({
-    cwd: source,
-    input: { web: "web.ts", node: "node.ts", io: "io/index.ts", onnx: "onnx/index.ts" },
-    external: [/^node:/, /\/wasm\/.*\.js$/],
-    output: {
-      dir: dist,
-      chunkFileNames: "[name]-shared.js",
-      minify: { mangle: { keepNames: { class: true, function: false } } },
-    },
-  });
-}
-
-async function minifyGlue() {
-  const { minifySync } = await import("rolldown/utils");
-  for (const name of ["single-web.js", "threaded-web.js"]) {
-    const file = path.join(dist, "wasm", name);
-    writeFileSync(file, minifySync(name, readFileSync(file, "utf8"), { module: true }).code);
-  }
-}
-
 /** Brings dist/ up to date. */
 export async function buildPackage() {
   installDependencies();
@@ -69,10 +42,14 @@ export async function buildPackage() {
   rmSync(stamp, { force: true });
   buildWasm(wasm);
   rmSync(dist, { recursive: true, force: true });
-  runDependency("tsc", ["-p", source], { stdio: ["ignore", 2, 2] });
-  await bundle();
-  cpSync(wasm, path.join(dist, "wasm"), { recursive: true });
-  await minifyGlue();
-  writeFileSync(path.join(dist, "THIRD-PARTY.txt"), bundledLibraries.map(licenceOf).join("\n\n"));
+  // TypeScript reads declarations as an ES module's or as CommonJS by their folder, so each format has a copy.
+  const commonJs = path.join(dist, "cjs");
+  runDependency("tsc", ["-p", source, "--outDir", commonJs], { stdio: ["ignore", 2, 2] });
+  cpSync(path.join(wasm, "single.d.ts"), path.join(commonJs, "wasm", "single.d.ts"));
+  cpSync(commonJs, dist, { recursive: true });
+  cpSync(wasm, path.join(dist, "wasm"), { recursive: true, filter: (file) => file === wasm || file.endsWith(".wasm") });
+  // The bundler may have been installed only just now.
+  const { bundle } = await import("./bundle.js");
+  writeFileSync(path.join(dist, "THIRD-PARTY.txt"), thirdPartyNotices(await bundle(source, dist)));
   writeFileSync(stamp, "");
 }

@@ -1,6 +1,6 @@
 import { buildPackage } from "./package.js";
 
-// npm runs this for `npm pack`, for an install from git, and for a plain install in the checkout, which needs no build.
-const isPlainInstall = ["install", "ci"].includes(process.env.npm_command ?? "") && !process.env._PACOTE_NO_PREPARE_;
-const installsCheckoutItself = process.env.npm_config_local_prefix === process.cwd() && !process.env.npm_config_global;
-if (!(isPlainInstall && installsCheckoutItself)) await buildPackage();
+// To install from a git URL, npm clones, runs `npm install` in the clone with this variable set, and packs what is there
+// without running `prepack`. A plain install in a checkout needs no build. The hook is `postprepare`, since a `prepare`
+// script makes npm warn everyone who installs the tarball, although it is not run for them.
+if (process.env._PACOTE_NO_PREPARE_) await buildPackage();

@@ -43,7 +43,9 @@ export function toolchain() {
   if (libraries) bins.push(path.join(libraries, "bin"));
   env.PATH = [...bins, env.PATH].join(path.delimiter);
   const sysroot = () => path.join(emConfig("CACHE", env), "sysroot");
-  return { env, libraries, sysroot, cmakeFlags: libraries ? ["-GNinja", `-DMODENET_LIBRARIES=${libraries}`] : [] };
+  const emscriptenRoot = () => emConfig("EMSCRIPTEN_ROOT", env);
+  const cmakeFlags = libraries ? ["-GNinja", `-DMODENET_LIBRARIES=${libraries}`] : [];
+  return { env, libraries, sysroot, emscriptenRoot, cmakeFlags };
 }
 
 /** The environment for native builds, with conda-forge's compiler when the machine has none. */

@@ -4,7 +4,7 @@ import path from "node:path";
 import { root, run, stop } from "./process.js";
 import { toolchain, wasmOpt } from "./toolchain.js";
 
-const wasmBuild = path.join(root, "build", "wasm");
+export const wasmBuild = path.join(root, "build", "wasm");
 
 const features =
   "simd relaxed-simd threads exception-handling bulk-memory sign-ext mutable-globals nontrapping-float-to-int reference-types multivalue";
@@ -14,6 +14,20 @@ const shrink = [
   "--reorder-functions-by-name",
   "--strip-debug",
 ];
+
+/**
+ * Leaves it to the loader to find the wasm and to start workers. Emscripten's glue names itself as its workers' script,
+ * a cycle on which Turbopack waits for ever, and it uses `import.meta`, which only an ES module has.
+ * @param {string} glue
+ */
+function withoutFileNames(glue) {
+  const edited = glue
+    .replace(/new Worker\(new URL\("threaded\.js",import\.meta\.url\),\{.*?\}\)/, "Module.startWorker()")
+    .replace(/new URL\("\w+\.wasm",import\.meta\.url\)\.href/, '""')
+    .replace("_scriptName=import.meta.url", '_scriptName=""');
+  if (/import\.meta|new Worker/.test(edited)) stop("This Emscripten's glue names a file in a way that is not known.");
+  return edited;
+}
 
 /** Compiles what is stale, and gathers the wasm files, their glue and its types in `folder`. */
 export function buildWasm(/** @type {string} */ folder) {
@@ -25,31 +39,17 @@ export function buildWasm(/** @type {string} */ folder) {
 
   const optimizer = wasmOpt(env);
   /** @param {string} file */
-  const built = (file) => readFileSync(path.join(wasmBuild, file));
-  /** Returns the name of the smaller file. @param {string} file */
-  const shrunk = (file) => {
-    run(optimizer, [...shrink, file, "-o", `${file}.shrunk`], { ...options, cwd: wasmBuild });
-    return `${file}.shrunk`;
-  };
-  /** @param {string} a @param {string} b */
-  const requireSame = (a, b) => built(a).equals(built(b)) || stop(`${a} and ${b} differ, but only one is shipped.`);
+  const built = (file) => readFileSync(path.join(wasmBuild, file), "utf8");
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder, { recursive: true });
   for (const threading of ["single", "threaded"]) {
-    requireSame(`simd128/${threading}-web.js`, `relaxed/${threading}-web.js`);
-    const shipped = {
-      simd128: shrunk(`simd128/${threading}-web.wasm`),
-      relaxed: shrunk(`relaxed/${threading}-web.wasm`),
-    };
-    requireSame(shipped.simd128, shrunk(`simd128/${threading}-node.wasm`));
-    for (const [simd, file] of Object.entries(shipped)) {
-      writeFileSync(path.join(folder, `${threading}-${simd}.wasm`), built(file));
+    for (const simd of ["simd128", "relaxed"]) {
+      const shipped = path.join(folder, `${threading}-${simd}.wasm`);
+      run(optimizer, [...shrink, path.join(wasmBuild, simd, `${threading}.wasm`), "-o", shipped], options);
     }
-    for (const name of [`${threading}-web`, `${threading}-node`]) {
-      // The loader supplies the wasm, but bundlers still look for the file that the glue names.
-      const glue = built(`simd128/${name}.js`).toString().replaceAll(`${name}.wasm`, `${threading}-simd128.wasm`);
-      writeFileSync(path.join(folder, `${name}.js`), glue);
-      writeFileSync(path.join(folder, `${name}.d.ts`), built("simd128/core.d.ts"));
-    }
+    const glue = built(`simd128/${threading}.js`);
+    if (glue !== built(`relaxed/${threading}.js`)) stop(`The two ${threading}.js differ, but only one is shipped.`);
+    writeFileSync(path.join(folder, `${threading}.js`), withoutFileNames(glue));
+    writeFileSync(path.join(folder, `${threading}.d.ts`), built("simd128/core.d.ts"));
   }
 }

@@ -1,7 +1,7 @@
-import type { WasmFile } from "./runtime/init.js";
+import type { InitOptions, WasmFile } from "./runtime/init.js";
 
 /** Bundlers find and copy a file only when its URL is written out like this. */
-export function packaged(file: WasmFile): URL {
+function packaged(file: WasmFile): URL {
   switch (file) {
     case "single-simd128.wasm":
       return new URL("./wasm/single-simd128.wasm", import.meta.url);
@@ -11,5 +11,20 @@ export function packaged(file: WasmFile): URL {
       return new URL("./wasm/threaded-simd128.wasm", import.meta.url);
     case "threaded-relaxed.wasm":
       return new URL("./wasm/threaded-relaxed.wasm", import.meta.url);
+  }
+}
+
+/** Where a wasm file is: at the caller's `wasmUrl`, or else in the package. */
+export function locate(file: WasmFile, wasmUrl: InitOptions["wasmUrl"]): string | URL {
+  if (typeof wasmUrl === "function") return wasmUrl(file);
+  if (wasmUrl !== undefined) return `${String(wasmUrl).replace(/\/$/, "")}/${file}`;
+  try {
+    return packaged(file);
+  } catch (cause) {
+    throw new Error(
+      "modenet cannot find its wasm files, since this bundle has no import.meta.url. Serve a copy of the folder " +
+        "modenet/dist/wasm, and pass its URL to init as wasmUrl.",
+      { cause },
+    );
   }
 }

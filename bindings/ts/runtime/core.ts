@@ -1,8 +1,8 @@
 import { DivergenceError, FormatError, OutOfMemoryError, ShapeError, ValueError } from "../errors.js";
 import { describe, describeUnknown, isList, keysOf } from "../options.js";
-import type { MainModule } from "../wasm/single-web.js";
+import type { MainModule } from "../wasm/single.js";
 
-export type * as Raw from "../wasm/single-web.js";
+export type * as Raw from "../wasm/single.js";
 
 // In the order of the core's ErrorKind.
 const errorClasses = [ShapeError, ValueError, FormatError, DivergenceError, OutOfMemoryError];

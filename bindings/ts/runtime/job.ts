@@ -9,16 +9,16 @@ export interface JobOptions<Progress> {
 
 const sliceMs = 10;
 
-/** Lets other tasks run. Unlike a timer, a message is not throttled in a hidden tab. */
+let nextTask: (callback: () => void) => void;
+
+/** Takes the host's way to call back once the tasks that are waiting have run. */
+export function adoptScheduler(scheduler: typeof nextTask): void {
+  nextTask = scheduler;
+}
+
+/** Lets other tasks run: timers, events and I/O. */
 export function yieldToEventLoop(): Promise<void> {
-  return new Promise((resolve) => {
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = () => {
-      port1.close();
-      resolve();
-    };
-    port2.postMessage(0);
-  });
+  return new Promise((resolve) => nextTask(resolve));
 }
 
 /** Call before anything is changed. */

@@ -1,0 +1,50 @@
+import { writeFileSync } from "node:fs";
+import path from "node:path";
+import { build } from "rolldown";
+
+/** @typedef {import("rolldown").BuildOptions} BuildOptions */
+
+// Node prints the line that threw an uncaught error and then its stack, so line breaks and functions' names are kept.
+const readable = {
+  minify: { mangle: { keepNames: { class: true, function: true } }, codegen: { removeWhitespace: false } },
+  comments: false,
+};
+
+/**
+ * Writes the package's scripts beside their declarations in `dist`, and returns the files that went into them.
+ * Libraries are bundled in, so that the package also loads from a plain module script.
+ * @param {string} source
+ * @param {string} dist
+ */
+export async function bundle(source, dist) {
+  const common = { cwd: source, external: [/^node:/] };
+  const nodeWorker = await build({
+    ...common,
+    input: "hosts/node-worker.ts",
+    write: false,
+    output: { format: "iife", minify: true },
+  });
+  await build({
+    ...common,
+    input: "wasm/threaded.js",
+    output: { file: path.join(dist, "wasm/worker.js"), minify: true },
+  });
+
+  /** @param {BuildOptions["output"]} output @param {Record<string, string>} [define] */
+  const buildEntries = (output, define) =>
+    build({
+      ...common,
+      input: { web: "web.ts", node: "node.ts", io: "io/index.ts", onnx: "onnx/index.ts" },
+      transform: { define: { NODE_WORKER_SOURCE: JSON.stringify(nodeWorker.output[0].code), ...define } },
+      output: { chunkFileNames: "[name]-shared.js", ...readable, ...output },
+    });
+  const { output } = await buildEntries({ dir: dist });
+
+  // Jest cannot load ES modules unless it is set up for them, so it gets a copy in CommonJS.
+  const commonJs = path.join(dist, "cjs");
+  // A URL that names the folder dist/cjs as if it were a file leads from "./wasm" to dist/wasm.
+  const besideWasm = { "import.meta.url": 'require("node:url").pathToFileURL(__dirname).href' };
+  await buildEntries({ dir: commonJs, format: "cjs" }, besideWasm);
+  writeFileSync(path.join(commonJs, "package.json"), '{ "type": "commonjs" }\n');
+  return output.flatMap((file) => (file.type === "chunk" ? file.moduleIds : []));
+}
