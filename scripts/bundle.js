@@ -5,9 +5,27 @@ import { build } from "rolldown";
 /** @typedef {import("rolldown").BuildOptions} BuildOptions */
 
 // Node prints the line that threw an uncaught error and then its stack, so line breaks and functions' names are kept.
+// Compression would rearrange `new Worker(new URL(…))` into a form that bundlers do not recognise.
 const readable = {
-  minify: { mangle: { keepNames: { class: true, function: true } }, codegen: { removeWhitespace: false } },
+  minify: {
+    compress: false,
+    mangle: { keepNames: { class: true, function: true } },
+    codegen: { removeWhitespace: false },
+  },
   comments: false,
+};
+
+/**
+ * pbf makes a TextDecoder as it loads, which fails in Jest's jsdom. Only its reader needs one, and we only write, so
+ * the mark lets the bundler leave it out.
+ * @type {import("rolldown").Plugin}
+ */
+const withoutPbfDecoder = {
+  name: "without-pbf-decoder",
+  transform: {
+    filter: { id: /\/node_modules\/pbf\// },
+    handler: (code) => code.replace("new TextDecoder()", "/* @__PURE__ */ $&"),
+  },
 };
 
 /**
@@ -35,6 +53,7 @@ export async function bundle(source, dist) {
     build({
       ...common,
       input: { web: "web.ts", node: "node.ts", io: "io/index.ts", onnx: "onnx/index.ts" },
+      plugins: [withoutPbfDecoder],
       transform: { define: { NODE_WORKER_SOURCE: JSON.stringify(nodeWorker.output[0].code), ...define } },
       output: { chunkFileNames: "[name]-shared.js", ...readable, ...output },
     });

@@ -20,11 +20,13 @@ const shrink = [
  * a cycle on which Turbopack waits for ever, and it uses `import.meta`, which only an ES module has.
  * @param {string} glue
  */
-function withoutFileNames(glue) {
+function forBundlers(glue) {
   const edited = glue
     .replace(/new Worker\(new URL\("threaded\.js",import\.meta\.url\),\{.*?\}\)/, "Module.startWorker()")
     .replace(/new URL\("\w+\.wasm",import\.meta\.url\)\.href/, '""')
-    .replace("_scriptName=import.meta.url", '_scriptName=""');
+    .replace("_scriptName=import.meta.url", '_scriptName=""')
+    // Nothing reads this variable, but Parcel would install a polyfill for the `process` that it is computed from.
+    .replace(/ENVIRONMENT_IS_NODE=[^;]+/, "ENVIRONMENT_IS_NODE=false");
   if (/import\.meta|new Worker/.test(edited)) stop("This Emscripten's glue names a file in a way that is not known.");
   return edited;
 }
@@ -49,7 +51,7 @@ export function buildWasm(/** @type {string} */ folder) {
     }
     const glue = built(`simd128/${threading}.js`);
     if (glue !== built(`relaxed/${threading}.js`)) stop(`The two ${threading}.js differ, but only one is shipped.`);
-    writeFileSync(path.join(folder, `${threading}.js`), withoutFileNames(glue));
+    writeFileSync(path.join(folder, `${threading}.js`), forBundlers(glue));
     writeFileSync(path.join(folder, `${threading}.d.ts`), built("simd128/core.d.ts"));
   }
 }

@@ -7,7 +7,8 @@ const workerAdvice =
 
 function createWorker(workerUrl: string | URL | undefined): Worker {
   try {
-    // The glue knows by this name that it is to be a thread. Bundlers find the script only when all is written out.
+    // The glue knows by this name that it is to be a thread. Bundlers find the script only when the call is written out
+    // like this. Its path is from dist/web.js.
     return workerUrl === undefined
       ? new Worker(new URL("./wasm/worker.js", import.meta.url), { type: "module", name: "em-pthread" })
       : new Worker(workerUrl, { type: "module", name: "em-pthread" });
