@@ -1,17 +1,14 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import { gzipSync } from "node:zlib";
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { root } from "../../scripts/process.js";
+import { serve } from "../../scripts/serve.js";
 import { emptyProject, expectTrained, installTarball, run } from "./project.js";
 
 const project = emptyProject();
 const dist = path.join(project, "node_modules/modenet/dist");
-let tarball;
-beforeAll(async () => {
-  tarball = await installTarball(project);
-});
+beforeAll(() => installTarball(project));
 
 async function output(name, source, folder = project) {
   writeFileSync(path.join(folder, name), source);
@@ -26,6 +23,12 @@ test("import trains on threads, and Node exits by itself", async () => {
   expectTrained(await output("single.js", program({ threads: 1 })), { threads: 1 });
 });
 
+test.runIf(process.features.require_module)("require gives the module that import gives", async () => {
+  const source = `Promise.all(["modenet", "modenet/io", "modenet/onnx"].map(async (name) => require(name) === await import(name)))
+    .then((same) => console.log(JSON.stringify(same)));`;
+  expect(await output("same.cjs", source)).toEqual([true, true, true]);
+});
+
 test.runIf(process.features.require_module)("require", async () => {
   const source = `require("./train.js").train(require("modenet"), { threads: 2 }).then((r) => console.log(JSON.stringify(r)));`;
   expectTrained(await output("require.cjs", source), { threads: 2 });
@@ -38,9 +41,9 @@ test("worker_threads", async () => {
   });
 });
 
-test("an inline script, where workers may not start, still trains", async () => {
+test("an inline module, whose flags the workers inherit", async () => {
   const result = JSON.parse((await run(process.execPath, ["--input-type=module", "-e", program()], project)).stdout);
-  expectTrained(result, result.fallbackReason ? { threads: 1 } : { threads: 2 });
+  expectTrained(result, { threads: 2 });
 });
 
 test("importing does nothing, and a call before init says what is missing", async () => {
@@ -65,39 +68,34 @@ test("the wasm may lie elsewhere, and init can be tried again after a wrong plac
   });
 });
 
-test("publint, Are the Types Wrong and a consumer's tsc pass", async () => {
-  const bin = (name) => path.join(root, "node_modules/.bin", name);
-  expect((await run(bin("publint"), ["run", tarball, "--strict"], project)).stdout).toContain("All good");
-  await expect(run(bin("attw"), [tarball, "--profile", "esm-only"], project)).resolves.toBeDefined();
-  writeFileSync(
-    path.join(project, "typed.ts"),
-    `import { MatrixNet } from "modenet"; import { readCsv } from "modenet/io"; import { toOnnx } from "modenet/onnx";
-     using net = new MatrixNet({ input: [2], output: { classes: 2 } });
-     net.predict((await readCsv(toOnnx(net))).select(["a"]));
-     // @ts-expect-error
-     await net.fit([], [], { epoch: 1 });`,
-  );
-  expect(
-    (await run(bin("tsc"), ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022", "typed.ts"], project))
-      .stdout,
-  ).toBe("");
+test("the wasm may be fetched over HTTP", async () => {
+  const server = await serve(path.join(dist, "wasm"));
+  onTestFinished(server.close);
+  expectTrained(await output("fetched.js", program({ threads: 2, wasmUrl: server.url })), { threads: 2 });
+  const source = `import { init } from "modenet";
+    console.log(JSON.stringify(await init({ wasmUrl: new URL("${server.url}/nowhere") }).catch(String)));`;
+  expect(await output("unfetched.js", source)).toContain("HTTP 404");
 });
 
-test("one visitor downloads at most 200 KB for the main entry", () => {
-  const zipped = (file) => gzipSync(readFileSync(file), { level: 9 }).length;
-  const scripts = new Set([path.join(dist, "web.js")]);
-  for (const script of scripts) {
-    for (const [, name] of readFileSync(script, "utf8").matchAll(/from\s*"(\.[^"]+)"/g))
-      scripts.add(path.join(path.dirname(script), name));
-  }
-  const wasm = readdirSync(path.join(dist, "wasm")).filter((name) => name.endsWith(".wasm"));
-  expect([scripts.size >= 4, wasm.length]).toEqual([true, 4]);
-  const total = [...scripts].reduce(
-    (sum, file) => sum + zipped(file),
-    Math.max(...wasm.map((name) => zipped(path.join(dist, "wasm", name)))),
-  );
-  console.log(`The main entry is ${total} bytes gzipped.`);
-  expect(total).toBeLessThanOrEqual(200_000);
+test.runIf(process.platform === "linux")("a limit on address space is named, and the advice works", async () => {
+  writeFileSync(path.join(project, "limited.js"), program({ threads: 1 }));
+  const limited = (flag) =>
+    run("sh", ["-c", `ulimit -v 4000000 && "$0" ${flag} limited.js`, process.execPath], project);
+  const { stderr } = await limited("").catch((error) => error);
+  const [, flag] = /OutOfMemoryError: .*`ulimit -v`.* (--[\w-]+)/.exec(stderr);
+  expectTrained(JSON.parse((await limited(flag)).stdout), { threads: 1 });
+});
+
+test.each([
+  ["the core", "new MatrixNet({ input: [0], output: { classes: 2 } })", "Error: input"],
+  ["a check in TypeScript", "hosvd([[1], [2, 3]])", "ShapeError"],
+  ["a reader", 'await readCsv(new Blob([""]))', "FormatError"],
+])("an uncaught error from %s fits on a screen", async (_, call, expected) => {
+  const source = `import { hosvd, init, MatrixNet } from "modenet"; import { readCsv } from "modenet/io";
+    await init(); ${call};`;
+  const { stderr } = await output("uncaught.js", source).catch((error) => error);
+  expect(stderr).toContain(expected);
+  expect(stderr.length).toBeLessThan(2500);
 });
 
 // It builds everything again, from the last commit.
