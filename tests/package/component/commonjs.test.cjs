@@ -1,0 +1,1 @@
+require("./suite.cjs")({ test, expect }, require("modenet"), require("modenet/io"), require("modenet/onnx"));

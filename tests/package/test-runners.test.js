@@ -1,0 +1,28 @@
+import { cpSync } from "node:fs";
+import { beforeAll, describe, expect, test } from "vitest";
+import { emptyProject, installTarball, installTools, run, toolIn } from "./project.js";
+
+describe.runIf(process.env.CI)("a component's tests pass", () => {
+  const project = emptyProject();
+  beforeAll(async () => {
+    cpSync(new URL("component", import.meta.url), project, { recursive: true });
+    await installTarball(project);
+    // Jest's environment brings the jsdom that Vitest uses too.
+    await installTools(project, "jest@30.5.2", "jest-environment-jsdom@30.5.2", "vitest@4.1.12");
+  });
+
+  async function expectPassed(...args) {
+    const { stdout } = await run(process.execPath, args, project).catch((error) => error);
+    const { testResults, ...counts } = JSON.parse(stdout);
+    expect(counts, JSON.stringify(testResults)).toMatchObject({ success: true, numPassedTests: 3 });
+  }
+
+  describe.each(["jsdom", "node"])("in %s", (environment) => {
+    const jest = [toolIn(project, "jest"), "--json", `--env=${environment}`];
+    const vitest = [toolIn(project, "vitest"), "run", "--reporter=json", "--globals", `--environment=${environment}`];
+
+    test("under Jest with CommonJS", () => expectPassed(...jest, "commonjs.test.cjs"));
+    test("under Jest with ES modules", () => expectPassed("--experimental-vm-modules", ...jest, "module.test.js"));
+    test("under Vitest", () => expectPassed(...vitest, "module.test.js"));
+  });
+});
