@@ -35,7 +35,13 @@ const withoutPbfDecoder = {
  * @param {string} dist
  */
 export async function bundle(source, dist) {
-  const common = { cwd: source, external: [/^node:/] };
+  const common = {
+    cwd: source,
+    external: [/^node:/],
+    // The same scripts serve every host, so libraries are taken in the form that assumes least about it.
+    platform: /** @type {const} */ ("neutral"),
+    resolve: { mainFields: ["browser", "module", "main"] },
+  };
   const nodeWorker = await build({
     ...common,
     input: "hosts/node-worker.ts",

@@ -15,6 +15,7 @@ const inputs = [
   "cpp",
   "bindings",
   "scripts/bundle.js",
+  "scripts/licences",
   "scripts/notices.js",
   "scripts/package.js",
   "scripts/wasm.js",

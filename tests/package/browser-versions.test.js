@@ -16,8 +16,8 @@ beforeAll(async () => {
   scripts = [...names, "wasm/worker.js"].map((name) => readFileSync(path.join(dist, name), "utf8"));
 });
 
-// The code looks whether these exist before it uses them.
-const optional = ["Atomics.waitAsync", "Symbol.dispose"];
+// Our code, the glue or a bundled library looks whether these exist before it uses them.
+const optional = ["Atomics.waitAsync", "Error.captureStackTrace", "Symbol.dispose", ".toBase64"];
 
 // MDN's name for each extension of WebAssembly that the compiler may use, and Binaryen's names for it.
 const wasmExtensions = {

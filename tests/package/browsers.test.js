@@ -104,8 +104,10 @@ describe.each(["chromium", "firefox"])("in %s", (name) => {
     });
     expectTrained(await runModule(trainWith({ threads: 2 }, cdn + entry), isolationHeaders), {
       threads: 1,
-      fallbackReason: expect.any(String),
+      fallbackReason: expect.stringContaining("workerUrl"),
     });
+    const ownWorker = { threads: 2, workerUrl: "/node_modules/modenet/dist/wasm/worker.js" };
+    expectTrained(await runModule(trainWith(ownWorker, cdn + entry), isolationHeaders), { threads: 2 });
   });
 
   check("where workers are forbidden", async () => {

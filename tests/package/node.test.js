@@ -29,9 +29,12 @@ test.runIf(process.features.require_module)("require gives the module that impor
   expect(await output("same.cjs", source)).toEqual([true, true, true]);
 });
 
-test.runIf(process.features.require_module)("require", async () => {
-  const source = `require("./train.js").train(require("modenet"), { threads: 2 }).then((r) => console.log(JSON.stringify(r)));`;
+test("require trains, also where it cannot load ES modules", async () => {
+  const source = `import("./train.js").then(({ train }) => train(require("modenet"), { threads: 2 }))
+    .then((result) => console.log(JSON.stringify(result)));`;
   expectTrained(await output("require.cjs", source), { threads: 2 });
+  const { stdout } = await run(process.execPath, ["--no-experimental-require-module", "require.cjs"], project);
+  expectTrained(JSON.parse(stdout), { threads: 2 });
 });
 
 test("worker_threads", async () => {
@@ -68,6 +71,11 @@ test("the wasm may lie elsewhere, and init can be tried again after a wrong plac
   });
 });
 
+test("a workerUrl that is no URL is refused", async () => {
+  const source = `import { init } from "modenet"; console.log(JSON.stringify(await init({ workerUrl: 1 }).catch(String)));`;
+  expect(await output("refused.js", source)).toBe("ValueError: workerUrl is 1, but it must be a URL.");
+});
+
 test("the wasm may be fetched over HTTP", async () => {
   const server = await serve(path.join(dist, "wasm"));
   onTestFinished(server.close);
@@ -78,12 +86,12 @@ test("the wasm may be fetched over HTTP", async () => {
 });
 
 test.runIf(process.platform === "linux")("a limit on address space is named, and the advice works", async () => {
-  writeFileSync(path.join(project, "limited.js"), program({ threads: 1 }));
+  writeFileSync(path.join(project, "limited.js"), program());
   const limited = (flag) =>
     run("sh", ["-c", `ulimit -v 4000000 && "$0" ${flag} limited.js`, process.execPath], project);
   const { stderr } = await limited("").catch((error) => error);
   const [, flag] = /OutOfMemoryError: .*`ulimit -v`.* (--[\w-]+)/.exec(stderr);
-  expectTrained(JSON.parse((await limited(flag)).stdout), { threads: 1 });
+  expectTrained(JSON.parse((await limited(flag)).stdout));
 });
 
 test.each([

@@ -6,6 +6,7 @@ module.exports = ({ test, expect }, { init, MatrixNet, ShapeError }, { readCsv }
 
   test("learns from an uploaded file, and predicts the same after saving and loading", async () => {
     await init();
+    await init({ wasmUrl: "/only/on/the/site" });
     const table = await readCsv(upload());
     const [x, y] = [table.select(["größe", "b"]), table.select(["label"]).data];
     const net = untrained();
