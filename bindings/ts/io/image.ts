@@ -1,4 +1,4 @@
-import { ShapeError } from "../errors.js";
+import { ShapeError, ValueError } from "../errors.js";
 import { checkNames, isList, refuse } from "../options.js";
 import { formatShape, type Tensor } from "../tensor.js";
 
@@ -22,6 +22,8 @@ export interface ImageOptions {
 
 const luma = [0.299, 0.587, 0.114];
 const maxValues = 2 ** 26;
+/** What is darker than this share of the way from the darkest pixel to the brightest is the ground, and not ink. */
+const inkThreshold = 1 / 8;
 
 /** Where an axis of the result starts in the image, and how many of the image's pixels each of its own covers. */
 interface Window {
@@ -48,19 +50,38 @@ function planesOf(
   });
 }
 
+/** Whether all that is drawn on a transparent canvas has the level that is put behind it. A canvas draws in black. */
+function isInvisible({ data }: Pixels, background: number): boolean {
+  let [hasInk, hasGround] = [false, false];
+  for (let i = 0; i < data.length; i += 4) {
+    if (data[i + 3] === 0) hasGround = true;
+    else if (data[i] === background && data[i + 1] === background && data[i + 2] === background) hasInk = true;
+    else return false;
+  }
+  return hasInk && hasGround;
+}
+
 /** The sums of what is bright, in each row and in each column. */
 function profilesOf(planes: Float32Array[], { width, height }: Pixels): [Float64Array, Float64Array] {
-  let brightest = 0;
-  for (const plane of planes)
-    for (let i = 0; i < plane.length; i++) brightest = Math.max(brightest, plane[i] as number);
+  let [darkest, brightest] = [255, 0];
+  for (const plane of planes) {
+    for (let i = 0; i < plane.length; i++) {
+      const value = plane[i] as number;
+      if (value < darkest) darkest = value;
+      if (value > brightest) brightest = value;
+    }
+  }
+  // An image of one level has no ground.
+  const ground = darkest < brightest ? darkest : 0;
+  const threshold = ground + inkThreshold * (brightest - ground);
   const [byRow, byColumn] = [new Float64Array(height), new Float64Array(width)];
   for (const plane of planes) {
     for (let y = 0; y < height; y++) {
       for (let x = 0; x < width; x++) {
         const value = plane[y * width + x] as number;
-        if (value <= brightest / 8) continue;
-        (byRow[y] as number) += value;
-        (byColumn[x] as number) += value;
+        if (value <= threshold) continue;
+        (byRow[y] as number) += value - ground;
+        (byColumn[x] as number) += value - ground;
       }
     }
   }
@@ -104,7 +125,17 @@ export function fromImageData(image: Pixels, options: ImageOptions = {}): Tensor
     background = invert ? 255 : 0,
     center = false,
   } = options;
-  if (!(background >= 0 && background <= 255)) refuse("background", background, "from 0 to 255");
+  // The values of a float16 canvas run from 0 to 1.
+  const { pixelFormat = "rgba-unorm8" } = image as { pixelFormat?: string };
+  if (pixelFormat !== "rgba-unorm8") refuse("image.pixelFormat", pixelFormat, '"rgba-unorm8"');
+  for (const [name, flag] of Object.entries({ invert, center }))
+    if (typeof flag !== "boolean") refuse(name, flag, "true or false");
+  if (typeof background !== "number" || !(background >= 0 && background <= 255))
+    refuse("background", background, "from 0 to 255");
+  if (options.background === undefined && isInvisible(image, background))
+    throw new ValueError(
+      `The image is ${invert ? "white" : "black"} on a transparent ground, so it would come out blank. Pass invert: ${!invert}, or a background.`,
+    );
   if (!Array.isArray(shape)) refuse("shape", shape, "an array");
   const [channels = 0, rows = 0, cols = 0, ...more] = shape.length === 2 ? [1, ...shape] : shape;
   if (
