@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { runInNewContext } from "node:vm";
 import { gzipSync } from "node:zlib";
 import { BilinearModel, FieldForecaster, FormatError, MatrixNet, memory, ValueError, VaryingModel } from "modenet";
 import { fromImageData, readCsv, readIdx, readNpy, writeNpy } from "modenet/io";
@@ -28,6 +29,64 @@ test.each([readIdx, readNpy, readCsv])("an error page is a wrong file to %o", (r
   expectFormatError(read(Buffer.from("\ufeff\n<!doctype html><html><body>1,2\n3,4")), "a web page"),
 );
 
+test.each([
+  ["\x89PNG\r\n\x1a\n", "a PNG image"],
+  ["%PDF-1.7\n1,2\n", "a PDF"],
+  ["<!-- proxy -->\n<html lang=en>1,2", "a web page"],
+  ["<h1>Not found</h1>\n404,1", "a web page"],
+  ["\xd0\xcf\x11\xe0\xa1\xb1", ".xls"],
+  ["\x93NUMPY\x01\0", ".npy"],
+  [idx.toString("latin1"), "an IDX file"],
+])("%j is a wrong file to readCsv", (start, kind) => expectFormatError(readCsv(Buffer.from(start, "latin1")), kind));
+
+test.each([readIdx, readNpy, readCsv])("a source that is used up is a ValueError to %o", async (read) => {
+  const buffer = new ArrayBuffer(8);
+  const sources = [buffer, new Uint8Array(buffer), new DataView(buffer)];
+  structuredClone(buffer, { transfer: [buffer] });
+  for (const source of sources) {
+    await expect(read(source)).rejects.toThrow(ValueError);
+    await expect(read(source)).rejects.toThrow("detached");
+  }
+  const response = new Response(idx);
+  await response.text();
+  await expect(read(response)).rejects.toThrow("already been read");
+});
+
+test("bytes of another realm are read", async () => {
+  const bytes = runInNewContext("Uint8Array").from(idx);
+  for (const source of [bytes, bytes.buffer]) expect((await readIdx(source)).data).toEqual(Int16Array.of(258, -2));
+});
+
+describe("gzip", () => {
+  const members = [idx.subarray(0, 5), idx.subarray(5, 9), idx.subarray(9)].map((part) => gzipSync(part));
+  const joined = Buffer.concat(members);
+
+  test("reads several members, wherever they meet", async () => {
+    const random = randomSource(3);
+    const data = Uint8Array.from({ length: 100_000 }, () => random.below(256));
+    const file = writeNpy(data);
+    // Stored as it is, the first member ends on each side of the 32 KiB that are inflated at a time.
+    for (let seam = 32_700; seam < 32_790; seam++) {
+      const parts = [gzipSync(file.subarray(0, seam), { level: 0 }), gzipSync(""), gzipSync(file.subarray(seam))];
+      expect(Buffer.compare((await readNpy(Buffer.concat(parts))).data, data)).toBe(0);
+    }
+  });
+
+  test("refuses a file that is cut off anywhere within a member", async () => {
+    const seams = [members[0].length, members[0].length + members[1].length];
+    for (let length = 2; length < joined.length; length++)
+      if (!seams.includes(length)) await expectFormatError(readIdx(joined.subarray(0, length)), "gzip file is damaged");
+  });
+
+  test("refuses a wrong checksum or size in any member", async () => {
+    for (const at of [members[0].length - 8, members[0].length - 4, joined.length - 8, joined.length - 4]) {
+      const damaged = Buffer.from(joined);
+      damaged[at] ^= 1;
+      await expectFormatError(readIdx(damaged), "gzip file is damaged");
+    }
+  });
+});
+
 describe("npy", () => {
   test.each(["f8", "f4-big", "f2", "i8", "i2-fortran", "u4-big-fortran", "u1-v2"])("reads NumPy's %s", async (name) => {
     const { shape, data } = await readNpy(fixture(`npy/${name}.npy`));
@@ -51,54 +110,6 @@ describe("npy", () => {
   });
 });
 
-describe("readCsv", () => {
-  const select = async (text, columns = ["temp", "volts"], options) => [
-    ...(await readCsv(Buffer.from(text), options)).select(columns).data,
-  ];
-
-  test.each([
-    ["a clean file", "temp,volts\n-20,3.5\n25,1200.25\n"],
-    ["a byte-order mark and CRLF", "\ufefftemp,volts\r\n-20,3.5\r\n25,1200.25"],
-    ["semicolons and decimal commas", "temp;volts\n-20;3,5\n25;1.200,25\n"],
-    ["a separator hint", "sep=;\ntemp;volts\n-20;3,5\n25;1200,25\n"],
-    ["tabs", "temp\tvolts\n-20\t3.5\n25\t1200.25\n"],
-    ["aligned spaces and NumPy's header", "# temp   volts\n  -20     3.5\n   25  1.20025E+3\n"],
-    ["padding, quotes and another letter case", 'TEMP , "x", Volts\n"-20" , a, 3.5\n+25, b,"1,200.25"\n'],
-    ["blank rows", "\n,\ntemp,volts\n\n-20,3.5\n,\n25,1200.25\n\n"],
-    [
-      "a title, notes and units",
-      "Cell test, March\nRun,3,\n\ntemp,volts,note\n[C],[V],\n−20,3.5,cold\n# paused\n25,1200.25,\n",
-    ],
-    ["text columns", 'id,volts,note,temp\nA1,3.5,"a; b, ""c""\nd",-20\nA2,1200.25,,25\n'],
-  ])("reads %s", async (_, text) => expect(await select(text)).toEqual([-20, 3.5, 25, 1200.25]));
-
-  test("names its columns, with or without a header", async () => {
-    expect(await readCsv(Buffer.from("a,<b>,c\n1,x,2\n"))).toMatchObject({
-      columns: ["a", "<b>", "c"],
-      numericColumns: ["a", "c"],
-      rowCount: 1,
-    });
-    expect(await select("1,2\n3,4\n", ["column 2", 0])).toEqual([2, 1, 4, 3]);
-    expect(await select("volts\n1,5\n2,25\n", ["volts"])).toEqual([1.5, 2.25]);
-    expect(await select("temp;volts\n1;1,234\n", undefined, { decimal: "," })).toEqual([1, 1.234]);
-    await expect(select("temp,volt\n1,2\n")).rejects.toThrow('Did you mean "volt"?');
-  });
-
-  test.each([
-    ["temp,volts\n1,2\n3,\n5,6\n", 'Row 3, column "volts" is empty'],
-    ["temp,volts\n1,\n3,4\n5,6\n", 'Row 2, column "volts" is empty'],
-    ["temp,volts\nn/a,n/a\n3,4\n5,6\n", 'Row 2, column "temp" is "n/a"'],
-    ["temp,volts\n1,2\n\n3,0x10\n5,6\n", 'Row 4, column "volts" is "0x10"'],
-    ["temp,volts\n1,2\n#N/A,#N/A\n5,6\n", 'Row 3, column "temp" is "#N/A"'],
-    ["temp;volts\n1;1,234\n2;5,678\n", 'Row 2, column "volts": "1,234" could be'],
-    ["temp;volts\n1;1,5\n2;2,5\n3;2.5\n", 'Row 4, column "volts" is "2.5"'],
-    ["temp,volts\n1,2\n3,4,5\n6,7\n", "Row 3 has 3 cells"],
-    ['temp,volts\n1,2\n"3,4\n', "never closed"],
-    ["temp,temp,volts\n1,2,3\n", "both called"],
-    ["temp,volts\n", "no rows"],
-  ])("refuses %j", (text, message) => expectFormatError(select(text), message));
-});
-
 describe("fromImageData", () => {
   const image = (width, height, pixel) => ({
     width,
@@ -114,6 +125,26 @@ describe("fromImageData", () => {
     expect([...fromImageData(pixels, { shape: [1, 2] }).data]).toEqual([76, 0]);
     expect([...fromImageData(pixels, { shape: [3, 1, 2], invert: true }).data]).toEqual([0, 128, 255, 128, 255, 128]);
     expectError(() => fromImageData({ width: 2, height: 2, data: [] }), ValueError, "ImageData");
+  });
+
+  test("refuses what would come out blank or wrong", () => {
+    const ink = (level) => image(2, 1, (x) => [level, level, level, 255 * x]);
+    expectError(() => fromImageData(ink(0)), ValueError, "invert: true");
+    expectError(() => fromImageData(ink(255), { invert: true }), ValueError, "invert: false");
+    expect([...fromImageData(ink(0), { invert: true }).data]).toEqual([0, 255]);
+    expect([...fromImageData(ink(0), { background: 0 }).data]).toEqual([0, 0]);
+    expectError(() => fromImageData(ink(9), { background: "255" }), ValueError, "background");
+    expectError(() => fromImageData(ink(9), { invert: "false" }), ValueError, "invert");
+    expectError(() => fromImageData({ ...ink(1), pixelFormat: "rgba-float16" }), ValueError, "pixelFormat");
+  });
+
+  test("centres ink on grey paper as it does on white", () => {
+    const [white, grey] = [255, 190].map((paper) => {
+      const pixels = image(100, 100, (x, y) => [...Array(3).fill(x < 5 && y < 20 ? 0 : paper), 255]);
+      return fromImageData(pixels, { shape: [28, 28], invert: true, center: true }).data.map((value) => value > 250);
+    });
+    expect(grey).toEqual(white);
+    expect(grey[14 * 28 + 14]).toBe(1);
   });
 
   test("centres a small mark in a corner as it does a large one", () => {

@@ -7,6 +7,8 @@ import { bytesOf, type Source } from "./source.js";
 
 const magic = [0x93, 0x4e, 0x55, 0x4d, 0x50, 0x59];
 const maxAxes = 32;
+/** The fields of any array that can be read end well before this. The rest of a header is padding. */
+const maxHeaderBytes = 4096;
 
 const types: Record<string, ArrayType & { name: string }> = {
   u1: Uint8Array,
@@ -73,7 +75,7 @@ export async function readNpy(source: Source): Promise<Tensor> {
   const start = version === 1 ? 10 + view.getUint16(8, true) : 12 + view.getUint32(8, true);
   if (start > file.length) throw cutOff;
 
-  const header = new TextDecoder().decode(file.slice(10, Math.min(start, 4096)));
+  const header = String.fromCharCode(...file.subarray(10, Math.min(start, maxHeaderBytes)));
   const field = (name: string, pattern: string) =>
     new RegExp(`['"]${name}['"]\\s*:\\s*${pattern}`).exec(header)?.slice(1) ?? [];
   const [order, code = ""] = field("descr", `['"]([<>|=]?)([^'"]*)['"]`);
@@ -112,7 +114,8 @@ export function writeNpy(x: TensorLike): Uint8Array<ArrayBuffer> {
   const start = Math.ceil((fields.length + 11) / 64) * 64;
   const file = new Uint8Array(start + data.byteLength);
   file.set([...magic, 1, 0, (start - 10) % 256, (start - 10) >> 8]);
-  file.set(new TextEncoder().encode(`${fields.padEnd(start - 11)}\n`), 10);
+  const header = Array.from(`${fields.padEnd(start - 11)}\n`, (character) => character.charCodeAt(0));
+  file.set(header, 10);
   file.set(new Uint8Array(data.buffer, data.byteOffset, data.byteLength), start);
   return file;
 }

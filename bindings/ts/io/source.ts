@@ -1,46 +1,42 @@
-import { FormatError } from "../errors.js";
+import { FormatError, ValueError } from "../errors.js";
 import { refuse } from "../options.js";
+import { gunzip, isGzip } from "./gzip.js";
+import { requireFits } from "./limits.js";
+import { viewOf } from "./view.js";
 
 /** A file's bytes, plain or gzipped. */
 export type Source = ArrayBufferView | ArrayBuffer | Blob | Response;
 
-const maxFileBytes = 2 ** 30;
+/** Unlike `instanceof`, this knows the objects of another realm, such as an iframe or a test's sandbox. */
+const classOf = (value: unknown) => Object.prototype.toString.call(value).slice("[object ".length, -1);
 
-function requireFits(bytes: number): void {
-  if (bytes > maxFileBytes) throw new FormatError("The file holds more than the limit of 1024 MB.");
+/** The Blob of jsdom, in which components are tested, can be read in no other way. */
+function readWithFileReader(blob: Blob): Promise<ArrayBuffer> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result as ArrayBuffer);
+    reader.onerror = () => reject(reader.error);
+    reader.readAsArrayBuffer(blob);
+  });
 }
 
 async function rawBytes(source: Source): Promise<Uint8Array> {
-  if (ArrayBuffer.isView(source)) return new Uint8Array(source.buffer, source.byteOffset, source.byteLength);
-  if (Object.prototype.toString.call(source) === "[object ArrayBuffer]") return new Uint8Array(source as ArrayBuffer);
+  if (ArrayBuffer.isView(source) || classOf(source).endsWith("ArrayBuffer")) return viewOf(source as ArrayBuffer);
   const body = source as Partial<Blob & Response> | undefined;
-  if (typeof body?.arrayBuffer !== "function") refuse("source", source, "bytes, a Blob or a Response");
+  if (typeof body?.arrayBuffer !== "function") {
+    if (!["Blob", "File"].includes(classOf(source))) refuse("source", source, "bytes, a Blob or a Response");
+    return viewOf(await readWithFileReader(source as Blob));
+  }
   if (body.ok === false)
     throw new FormatError(`The server answered ${body.status} in place of the file ${body.url}`.trimEnd());
+  if (body.bodyUsed) throw new ValueError("source is a Response whose body has already been read.");
   requireFits(body.size ?? 0);
-  return new Uint8Array(await body.arrayBuffer());
-}
-
-async function gunzip(bytes: Uint8Array): Promise<Uint8Array> {
-  let size = 0;
-  const limit = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, controller) {
-      size += chunk.length;
-      requireFits(size);
-      controller.enqueue(chunk);
-    },
-  });
-  const stream = new Blob([bytes as Uint8Array<ArrayBuffer>]).stream().pipeThrough(new DecompressionStream("gzip"));
-  try {
-    return new Uint8Array(await new Response(stream.pipeThrough(limit)).arrayBuffer());
-  } catch (cause) {
-    requireFits(size);
-    throw new FormatError("The gzip file is damaged or cut off.", { cause });
-  }
+  return viewOf(await body.arrayBuffer());
 }
 
 export async function bytesOf(source: Source): Promise<Uint8Array> {
-  const bytes = await rawBytes(source);
+  // The caller's own code runs during the wait, and may transfer the buffer.
+  const bytes = viewOf(await rawBytes(source));
   requireFits(bytes.length);
-  return bytes[0] === 0x1f && bytes[1] === 0x8b ? gunzip(bytes) : bytes;
+  return isGzip(bytes) ? gunzip(bytes) : bytes;
 }

@@ -1,0 +1,61 @@
+import { looksNumeric } from "./numbers.js";
+import { commonest, preview, type Row } from "./preview.js";
+import { findTable, isHeaded, isKeyAndValue, typicalRows } from "./sections.js";
+
+/** In order of preference: a comma or a space may also stand inside a number. */
+const delimiters = ["\t", ";", "|", ",", " "];
+/** Decoded text never has this character, so it leaves each line whole. */
+const noDelimiter = "\0";
+/** A preferred delimiter wins if it splits at least this share of the rows that the best one does. */
+const preferredShare = 0.6;
+
+/** The file's first rows as one delimiter splits them. */
+export interface Split {
+  delimiter: string;
+  rows: Row[];
+}
+
+interface Candidate extends Split {
+  /** The rows of the table that have its usual number of cells. */
+  alike: Row[];
+  isHeaded: boolean;
+}
+
+function tryDelimiter(head: string, delimiter: string): Candidate {
+  const rows = preview(head, delimiter);
+  const table = findTable(rows);
+  if (!table) return { delimiter, rows, alike: [], isHeaded: false };
+  const typical = typicalRows(table);
+  const count = commonest(typical.map(({ cells }) => cells.length));
+  // "1,5" under a heading of one cell is a column of decimal commas, and "1 500" beside "900" is one of thousands.
+  const isOneColumn =
+    table.words.at(-1)?.cells.length === 1 &&
+    typical.every(({ line, numbers }) => numbers === 0 || looksNumeric(line.trim())) &&
+    (delimiter === "," || typical.some(({ cells }) => cells.length === 1));
+  const splits = delimiter === noDelimiter || (count > 1 && !isOneColumn);
+  // Rows of words interrupt a table, so those below its top section count too.
+  const below = rows.slice(rows.indexOf(typical[0] as Row));
+  const alike = splits ? below.filter((row) => row.isData && row.cells.length === count) : [];
+  return { delimiter, rows, alike, isHeaded: isHeaded(table) };
+}
+
+/** Notes may have another delimiter than the table below them, and more rows. */
+function isNotesAbove({ alike: notes }: Candidate, { alike: table, isHeaded }: Candidate): boolean {
+  const [top] = table;
+  if (!top || table.length < 2 || (!isHeaded && table.every(isKeyAndValue))) return false;
+  return notes.every((row) => row.number < top.number && isKeyAndValue(row));
+}
+
+/** Splits the start of a file by the given delimiter, Excel's "sep=" line, or whatever gives the most rows alike. */
+export function split(head: string, given = /^"?sep=(.)/i.exec(head)?.[1]): Split {
+  if (given) return { delimiter: given, rows: preview(head, given) };
+  const all = [...delimiters.filter((delimiter) => head.includes(delimiter)), noDelimiter].map((delimiter) =>
+    tryDelimiter(head, delimiter),
+  );
+  const candidates = all.filter((one) => one.alike.length > 0 && !all.some((other) => isNotesAbove(one, other)));
+  // Previews differ in length, so they are compared on the rows that all of them have.
+  const lastShared = Math.min(...candidates.map(({ rows }) => (rows.at(-1) as Row).number));
+  const scores = candidates.map(({ alike }) => alike.filter((row) => row.number <= lastShared).length);
+  const best = Math.max(...scores);
+  return candidates[scores.findIndex((score) => score >= preferredShare * best)] ?? (all.at(-1) as Split);
+}
