@@ -216,6 +216,11 @@ describe("a footer", () => {
     async (table) => expect(await select(`${table}End of recording\n`, ["v"])).toEqual([1, 2]),
   );
 
+  test("may be the total of labelled rows, unless the table has several", async () => {
+    expect(await select("name,v\na,1\nb,2\nTotal,3\n", ["v"])).toEqual([1, 2]);
+    expect(await select("name,v\na,1\nTotal,1\na,2\nTotal,2\n", ["v"])).toEqual([1, 1, 2, 2]);
+  });
+
   test("is not a last row that lacks its numbers", async () => {
     for (const last of ["New York,", "Rome"]) expect((await read(`name,v\na,1\nb,2\n${last}\n`)).rowCount).toBe(3);
   });

@@ -7,6 +7,7 @@ import { viewOf } from "./view.js";
 
 /** Each member ends with the CRC-32 and the size of its content (RFC 1952). */
 const trailerBytes = 8;
+const crcBytes = 4;
 /** Small, because deflated data may grow a thousandfold in one step. */
 const stepBytes = 2 ** 15;
 /** Data files seldom shrink by more. It caps the first allocation, as a cut-off file claims a random size. */
@@ -14,17 +15,27 @@ const plausibleRatio = 32;
 
 export const isGzip = (file: Uint8Array) => file[0] === 0x1f && file[1] === 0x8b;
 
+/** Continues a CRC-32 over more bytes, at least four unless `crc` is 0. A CRC's state adds to the next four bytes. */
+function extendCrc(crc: number, bytes: Uint8Array): number {
+  if (crc === 0) return crc32(bytes);
+  const seeded = bytes.slice();
+  const view = new DataView(seeded.buffer);
+  view.setUint32(0, view.getUint32(0, true) ^ crc, true);
+  return crc32(seeded);
+}
+
 /** Inflates all the members of a gzip file. A browser's DecompressionStream refuses any but the first. */
 export async function gunzip(file: Uint8Array): Promise<Uint8Array> {
   const { length } = file;
   const view = new DataView(file.buffer, file.byteOffset, length);
   const trailerBefore = (end: number) => ({
     crc: view.getUint32(end - trailerBytes, true),
-    size: view.getUint32(end - trailerBytes / 2, true),
+    size: view.getUint32(end - trailerBytes + crcBytes, true),
   });
   let content = new Uint8Array(0);
   let size = 0;
-  let memberStart = 0;
+  /** Where the member at hand starts in the content, and its CRC up to `summed`. */
+  let member = { start: 0, summed: 0, crc: 0 };
 
   function append(chunk: Uint8Array): void {
     const needed = size + chunk.length;
@@ -37,14 +48,22 @@ export async function gunzip(file: Uint8Array): Promise<Uint8Array> {
     }
     content.set(chunk, size);
     size = needed;
+    // Summing as we go keeps each step short. The last bytes wait, so that enough are left to extend the CRC with.
+    if (size - member.summed > stepBytes) sumUpTo(size - crcBytes);
+  }
+
+  function sumUpTo(end: number): void {
+    member.crc = extendCrc(member.crc, content.subarray(member.summed, end));
+    member.summed = end;
   }
 
   // fflate does not read the trailers.
   function checkMember(end: number): void {
-    const member = content.subarray(memberStart, size);
+    sumUpTo(size);
     const trailer = trailerBefore(end);
-    if (trailer.size !== member.length || trailer.crc !== crc32(member)) throw new Error("A checksum does not match.");
-    memberStart = size;
+    if (trailer.size !== size - member.start || trailer.crc !== member.crc)
+      throw new Error("A checksum does not match.");
+    member = { start: size, summed: size, crc: 0 };
   }
 
   const inflater = new Gunzip(append);

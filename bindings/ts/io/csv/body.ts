@@ -1,10 +1,10 @@
 import { FormatError } from "../../errors.js";
 import { findFault } from "./faults.js";
 import type { Layout } from "./layout.js";
-import { isCommentInTable, isFooter } from "./notes.js";
+import { isCommentInTable, isFooter, totalLabel } from "./notes.js";
 import { type Cells, isWord, Kind, parseCell } from "./numbers.js";
 import { PackedCells } from "./packed.js";
-import { currentRow, type Row } from "./preview.js";
+import { commentMark, currentRow, type Row } from "./preview.js";
 import { Scanner } from "./scanner.js";
 
 /** A run of the file's rows. Their text is kept for labels and for messages. */
@@ -52,6 +52,7 @@ export class BodyReader {
   private rowCount = 0;
   /** How many of the latest rows would be a footer if the file ended here. */
   private footerRows = 0;
+  private totals = 0;
   private fault: { position: number; message: string } | undefined;
 
   constructor(layout: Layout) {
@@ -124,7 +125,9 @@ export class BodyReader {
     if (this.needsCloserLook(scanner, numbers, startsWithText)) {
       const row = currentRow(scanner, this.number, blanksAbove);
       if (this.repeatsHeading(row) || isCommentInTable(row, layout)) return false;
-      endsTable = this.rowCount > 0 && isFooter(row, layout, this.footerRows > 0);
+      // A total that comes again and again is one of the table's labels.
+      const isOnlyTotal = totalLabel.test(row.cells[0] as string) && ++this.totals === 1;
+      endsTable = this.rowCount > 0 && (isOnlyTotal || isFooter(row, layout, this.footerRows > 0));
       if (this.rowCount > 0 && blanksAbove > 0 && numbers === 0 && this.namesColumns(row))
         this.report("starts a second table. Give each table a file of its own.");
     }
@@ -141,7 +144,7 @@ export class BodyReader {
     if (!startsWithText) return scanner.starts[0] === scanner.ends[0] && heading[0]?.cells[0] === "";
     const first = scanner.cell(0);
     if (first === heading[0]?.cells[0] || scanner.count < width) return true;
-    return isLabelled ? /^[#/%]/.test(first) : !/^\d/.test(first);
+    return isLabelled ? commentMark.test(first) || totalLabel.test(first) : !/^\d/.test(first);
   }
 
   private repeatsHeading(row: Row): boolean {

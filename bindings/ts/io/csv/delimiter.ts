@@ -1,6 +1,6 @@
 import { looksNumeric } from "./numbers.js";
-import { commonest, preview, type Row } from "./preview.js";
-import { findTable, isHeaded, isKeyAndValue, typicalRows } from "./sections.js";
+import { commonest, isKeyAndValue, preview, type Row } from "./preview.js";
+import { findTable, isHeaded, typicalRows } from "./sections.js";
 
 /** In order of preference: a comma or a space may also stand inside a number. */
 const delimiters = ["\t", ";", "|", ",", " "];
@@ -21,8 +21,8 @@ interface Candidate extends Split {
   isHeaded: boolean;
 }
 
-function tryDelimiter(head: string, delimiter: string): Candidate {
-  const rows = preview(head, delimiter);
+function tryDelimiter(head: string, delimiter: string, lastNumber: number | undefined): Candidate {
+  const rows = preview(head, delimiter, lastNumber);
   const table = findTable(rows);
   if (!table) return { delimiter, rows, alike: [], isHeaded: false };
   const typical = typicalRows(table);
@@ -49,9 +49,12 @@ function isNotesAbove({ alike: notes }: Candidate, { alike: table, isHeaded }: C
 /** Splits the start of a file by the given delimiter, Excel's "sep=" line, or whatever gives the most rows alike. */
 export function split(head: string, given = /^"?sep=(.)/i.exec(head)?.[1]): Split {
   if (given) return { delimiter: given, rows: preview(head, given) };
-  const all = [...delimiters.filter((delimiter) => head.includes(delimiter)), noDelimiter].map((delimiter) =>
-    tryDelimiter(head, delimiter),
-  );
+  const all: Candidate[] = [];
+  for (const delimiter of [...delimiters.filter((each) => head.includes(each)), noDelimiter]) {
+    // Once one delimiter has found a table, the others need not look further than it did.
+    const found = all.find(({ alike }) => !alike.every(isKeyAndValue));
+    all.push(tryDelimiter(head, delimiter, found?.rows.at(-1)?.number));
+  }
   const candidates = all.filter((one) => one.alike.length > 0 && !all.some((other) => isNotesAbove(one, other)));
   // Previews differ in length, so they are compared on the rows that all of them have.
   const lastShared = Math.min(...candidates.map(({ rows }) => (rows.at(-1) as Row).number));

@@ -12,8 +12,8 @@ import {
 } from "./header.js";
 import { type Columns, hasNoteKey } from "./notes.js";
 import { isMissing, looksNumeric } from "./numbers.js";
-import { commonest, type Row } from "./preview.js";
-import { findTable, isKeyAndValue, type Section, typicalRows, usualWidth } from "./sections.js";
+import { commonest, isKeyAndValue, type Row } from "./preview.js";
+import { findTable, type Section, typicalRows, usualWidth } from "./sections.js";
 
 export interface Layout extends Columns {
   delimiter: string;

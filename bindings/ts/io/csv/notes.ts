@@ -7,6 +7,9 @@ const noteKey =
 /** What a spreadsheet or a logger calls the rows in which it sums a table up. */
 const summaryKey = /^((grand )?totals?|sum|mean|average|avg|median|std|min|max|count|rows|samples|duration|end)\b/i;
 
+/** The one label that marks a summary even in a table of labelled rows, where "Max" may be a name. */
+export const totalLabel = /^(grand )?totals?:?$/i;
+
 /** What the rules for notes need to know of the table. */
 export interface Columns {
   width: number;
@@ -34,7 +37,7 @@ export function isFooter(row: Row, columns: Columns, hasBegun: boolean): boolean
   const { width, numeric, isLabelled } = columns;
   const [first = ""] = row.cells;
   const isApart = hasBegun || row.blanksAbove > 0;
-  const isProse = /\p{L}\S*\s+\S|\s\p{L}{3}|^[-=*_]{3}|^\W*(end|eof)\W*$/iu.test(first);
+  const isProse = /\p{L}\S*\s+\S|\s\p{L}{3}|^[-=*_`]{3}|^\W*(end|eof)\W*$/iu.test(first);
   const isShort = row.cells.length < width;
   if (!isWord(first)) return false;
   if (isLabelled) return row.numbers === 0 ? row.width === 1 && (isApart || (isProse && isShort)) : isShort && isApart;

@@ -28,6 +28,8 @@ const sureRows = 100;
 const mostCells = 2 ** 14;
 const fewestRows = 8;
 
+export const isKeyAndValue = (row: Row) => row.isKeyed && row.numbers <= 1;
+
 export function currentRow(scanner: Scanner, number: number, blanksAbove: number): Row {
   const cells = scanner.cells();
   const [first = ""] = cells;
@@ -42,16 +44,16 @@ export function currentRow(scanner: Scanner, number: number, blanksAbove: number
 }
 
 /** The first rows of a file, as a delimiter splits them. */
-export function preview(head: string, delimiter: string): Row[] {
+export function preview(head: string, delimiter: string, lastNumber = Infinity): Row[] {
   const scanner = new Scanner(head, delimiter, true);
   const rows: Row[] = [];
   let [cells, dataRows, run] = [0, 0, 0];
-  for (let number = 1; run < sureRows && scanner.next(); number++) {
+  for (let number = 1; number <= lastNumber && run < sureRows && scanner.next(); number++) {
     if (scanner.width() === 0) continue;
     const previous = rows.at(-1);
     const row = currentRow(scanner, number, previous ? number - previous.number - 1 : 0);
     rows.push(row);
-    run = row.isData && !row.isKeyed ? run + 1 : 0;
+    run = row.isData && !isKeyAndValue(row) ? run + 1 : 0;
     if (row.isData) dataRows++;
     if (!row.isComment) cells += row.width;
     if (cells > mostCells && (dataRows >= fewestRows || rows.length > sureRows)) break;

@@ -1,4 +1,4 @@
-import { commonest, type Row } from "./preview.js";
+import { commonest, isKeyAndValue, type Row } from "./preview.js";
 
 /** A run of rows with numbers, and the rows without any that stand above it. */
 export interface Section {
@@ -11,7 +11,6 @@ const fewestRows = 2;
 /** Settings such as "Gain,1,1" look like labelled rows and often come in pairs, so those need one more. */
 const fewestLabelledRows = 3;
 
-export const isKeyAndValue = (row: Row) => row.isKeyed && row.numbers <= 1;
 export const usualWidth = (rows: Row[]) => commonest(rows.map((row) => row.width));
 
 /** The rows that show a section's columns: without the keyed ones at its top, if all the others start with numbers. */
