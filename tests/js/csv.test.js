@@ -61,6 +61,8 @@ describe("a table", () => {
 
   test.each([
     ["temp,volts\n1,2\n3,4\n\nx,y\n5,6\n7,8\n9,10\n", "Row 5 starts a second table"],
+    ["n,temp,volts\np,1,2\nq,3,4\n\ntemp,volts\n1,2\n3,4\n", "Row 5 starts a second table"],
+    ["temp,volts\n1,2\n3,4\n\nx,y,z\nk,5,6\nl,7,8\n", "Row 5 starts a second table"],
     ["temp,volts\n1,2\nx,y\n5,6\n7,8\n", 'Row 3, column "temp" is "x"'],
     ["temp,volts\n1,2\n3,4\noops,5\n", 'Row 4, column "temp" is "oops"'],
     ["temp,volts\noops,5\n1,2\n3,4\n", 'Row 2, column "temp" is "oops"'],
@@ -163,6 +165,15 @@ describe("the names", () => {
     ["a,NA\nb,1\nc,2\n", ["column 1", "column 2"], 3],
     ["colour,v\n#ff0000,NA\n#00ff00,1\n# a comment\n#0000ff,\n", ["colour", "v"], 3],
     ["a,b\n1,2\n#3,4\n5,6\n", ["a", "b"], 2],
+    ["n,v\nlead,<0.1\niron,1\nzinc,3\n", ["n", "v"], 3],
+    ["t,v\n10:00,off\n10:01,1\n10:02,3\n", ["t", "v"], 3],
+    ["a,b\nERR,ERR\n1,2\n3,4\n", ["a", "b"], 3],
+    ["a,b,c\n1,2,3\n4,5,6\nERR,7\n", ["a", "b", "c"], 3],
+    ["tags,v\na|1,1\nb|2,2\n", ["tags", "v"], 2],
+    ["5\n1,2\n3,4\n", ["column 1", "column 2"], 3],
+    ["name;v\nAnn;1,5\nMax;2,5\n;3,5\nNA;4,5\n", ["name", "v"], 4],
+    ["name,v\nAnn,1\n,2\nBo,\nMax,3\nCy,4\n", ["name", "v"], 5],
+    ["name,v\nAnn,1\nBo,\nCy,2\nDi,NA\nEd,3\n", ["name", "v"], 5],
     ["id,Na\na,1\n", ["id", "Na"], 1],
     ['v\n1\n""\n3\n', ["v"], 3],
     ["speed\nrpm\n1\n2\n", ["speed"], 2],
@@ -181,6 +192,7 @@ describe("the names", () => {
   test("are asked for where two rows could hold them", async () => {
     const text = "mass,span,load\nstone,ell,bale\n1,2,3\n";
     await expectFormatError(read(text), "Rows 1 and 2", "header");
+    await expectFormatError(read("rig,a\nbench,b\nV,A\n1,2\n"), "Rows 2 and 3", "header");
     expect(await read(text, { header: 1 })).toMatchObject({ columns: ["mass", "span", "load"], rowCount: 1 });
     expect(await read(text, { header: 2 })).toMatchObject({ columns: ["stone", "ell", "bale"], rowCount: 1 });
   });

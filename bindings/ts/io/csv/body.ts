@@ -2,7 +2,7 @@ import { FormatError } from "../../errors.js";
 import { findFault } from "./faults.js";
 import type { Layout } from "./layout.js";
 import { isCommentInTable, isFooter, totalLabel } from "./notes.js";
-import { type Cells, isWord, Kind, parseCell } from "./numbers.js";
+import { type Cells, isWord, Kind, kindOf, parseCell } from "./numbers.js";
 import { PackedCells } from "./packed.js";
 import { commentMark, currentRow, type Row } from "./preview.js";
 import { Scanner } from "./scanner.js";
@@ -72,6 +72,7 @@ export class BodyReader {
     const { blocks, fault } = this;
     const { width } = this.layout;
     const rowCount = this.rowCount - this.footerRows;
+    if (rowCount === 0) throw new FormatError("The file has no rows of numbers, other than in comments.");
     const counts = Array.from({ length: kinds }, (_, kind) => this.counts.subarray(kind * width, (kind + 1) * width));
     return { blocks, rowCount, counts, fault: fault && fault.position < rowCount ? fault.message : undefined };
   }
@@ -124,7 +125,12 @@ export class BodyReader {
     let endsTable = false;
     if (this.needsCloserLook(scanner, numbers, startsWithText)) {
       const row = currentRow(scanner, this.number, blanksAbove);
-      if (this.repeatsHeading(row) || isCommentInTable(row, layout)) return false;
+      if (this.repeatsHeading(row) || isCommentInTable(row, layout)) {
+        // Numbers that are not the table's say nothing about its decimal mark.
+        for (const [column, form] of cells.forms.subarray(offset, offset + width).entries())
+          (counts[kindOf(form) * width + column] as number)--;
+        return false;
+      }
       // A total that comes again and again is one of the table's labels.
       const isOnlyTotal = totalLabel.test(row.cells[0] as string) && ++this.totals === 1;
       endsTable = this.rowCount > 0 && (isOnlyTotal || isFooter(row, layout, this.footerRows > 0));

@@ -35,7 +35,8 @@ function tryDelimiter(head: string, delimiter: string, lastNumber: number | unde
   const splits = delimiter === noDelimiter || (count > 1 && !isOneColumn);
   // Rows of words interrupt a table, so those below its top section count too.
   const below = rows.slice(rows.indexOf(typical[0] as Row));
-  const alike = splits ? below.filter((row) => row.isData && row.cells.length === count) : [];
+  const isAlike = (row: Row) => row.cells.length === count && (count > 1 ? !row.isComment : row.isData);
+  const alike = splits ? below.filter(isAlike) : [];
   return { delimiter, rows, alike, isHeaded: isHeaded(table) };
 }
 
@@ -44,6 +45,14 @@ function isNotesAbove({ alike: notes }: Candidate, { alike: table, isHeaded }: C
   const [top] = table;
   if (!top || table.length < 2 || (!isHeaded && table.every(isKeyAndValue))) return false;
   return notes.every((row) => row.number < top.number && isKeyAndValue(row));
+}
+
+/** Whether a delimiter parts a row of names as it does the data. A title would have a space after it. */
+function splitsNames({ delimiter, rows, alike: [top] }: Candidate): boolean {
+  const names = top && rows[rows.indexOf(top) - 1];
+  if (!names || names.isData || names.isComment || delimiter === " " || names.line.includes(`${delimiter} `))
+    return false;
+  return names.cells.length > 1 && names.cells.length === top.cells.length;
 }
 
 /** Splits the start of a file by the given delimiter, Excel's "sep=" line, or whatever gives the most rows alike. */
@@ -60,5 +69,7 @@ export function split(head: string, given = /^"?sep=(.)/i.exec(head)?.[1]): Spli
   const lastShared = Math.min(...candidates.map(({ rows }) => (rows.at(-1) as Row).number));
   const scores = candidates.map(({ alike }) => alike.filter((row) => row.number <= lastShared).length);
   const best = Math.max(...scores);
-  return candidates[scores.findIndex((score) => score >= preferredShare * best)] ?? (all.at(-1) as Split);
+  const good = candidates.filter((_, index) => (scores[index] as number) >= preferredShare * best);
+  // Another delimiter may stand inside every cell of a column, as in "red|1". Then it does not part the names.
+  return (good[0]?.isHeaded ? undefined : good.find(splitsNames)) ?? good[0] ?? (all.at(-1) as Split);
 }

@@ -37,6 +37,13 @@ export function continuesList(row: Row, { rows }: Context): boolean {
   return row.blanksAbove === 0 && row.width === noteWidth && before?.width === noteWidth;
 }
 
+/** Whether a row without numbers is a reading all the same, such as "10:00,OVER" or "lead,<0.1". */
+function isFailedReading({ cells }: Row, { numeric, isLabelled }: Columns): boolean {
+  const hasTimestamp = !isLabelled && !numeric.includes(0) && /^\d/.test(cells[0] ?? "");
+  const failure = /^([<>~≈≤≥]\s*[-+]?[\d.]|[-+]?[\d.]+ |(ERR(OR)?|OVER|OVF|OVERLOAD|FAULT|FAIL)$)/;
+  return hasTimestamp || numeric.every((column) => !isWord(cells[column] ?? "") || failure.test(cells[column] ?? ""));
+}
+
 /** Of two rows of words, whether the upper holds the names and the lower their units. Undefined if nothing shows. */
 function isNamesOverUnits(upper: Row, lower: Row, context: Context): boolean | undefined {
   const { delimiter, width } = context;
@@ -48,6 +55,8 @@ function isNamesOverUnits(upper: Row, lower: Row, context: Context): boolean | u
   if (hasNoteKey(upper, context) && !(areAllUnits && count("sure") > 0)) return false;
   if (count("sure") > 0) return true;
   if (lower.blanksAbove > 0 || isTitle(upper, lower, delimiter)) return false;
+  // Single letters, as in "V,A" below a list of notes, are as often names.
+  if (areAllUnits && continuesList(upper, context) && lower.cells.every(({ length }) => length <= 1)) return undefined;
   if (areAllUnits) return width > 1 || count("word") === 0;
 
   if (upper.isComment || continuesList(upper, context)) return false;
@@ -85,6 +94,10 @@ export function findNames(words: Row[], context: Context): { names: Row; last: R
   const hasPlainNames = plain.some((row) => row.width >= width && !hasNoteKey(row, context) && !isUnits(row, context));
   const candidates = hasPlainNames ? plain : possible;
 
+  while (candidates.length > 1 && isFailedReading(candidates.at(-1) as Row, context)) {
+    if ((candidates.at(-2) as Row).width < width) break;
+    candidates.pop();
+  }
   const last = candidates.pop();
   if (!last) return undefined;
   let names = last;

@@ -36,15 +36,19 @@ function columnsOf(rows: Row[], width: number): Columns {
     return numbers > 0 && 2 * numbers >= cells.filter((cell) => !isMissing(cell)).length;
   };
   const numeric = Array.from({ length: width }, (_, column) => column).filter(isNumeric);
-  return { width, numeric, isLabelled: !numeric.includes(0) && rows.some((row) => row.isKeyed) };
+  const started = rows.filter(({ cells: [first = ""] }) => !isMissing(first));
+  const isLabelled = !numeric.includes(0) && 2 * started.filter((row) => row.isKeyed).length >= started.length;
+  return { width, numeric, isLabelled };
 }
 
 /** A table's rows without the notes that have numbers, which can only be told from data where no names part them. */
 function withoutNotes({ data }: Section, context: Context): Row[] {
   const keyed = data.findIndex((row) => !isKeyAndValue(row) && row.width > 1);
   const isNote = (row: Row, index: number) =>
-    row.cells.length < context.width ||
-    (!context.isLabelled && (row.width < context.width || hasNoteKey(row, context) || data[index + 1]?.blanksAbove));
+    (row.isKeyed && row.cells.length < context.width) ||
+    (row.isKeyed &&
+      !context.isLabelled &&
+      (row.width < context.width || hasNoteKey(row, context) || data[index + 1]?.blanksAbove));
   return data.slice(data.slice(0, Math.max(keyed, 0)).findLastIndex(isNote) + 1);
 }
 
@@ -90,7 +94,11 @@ export function findLayout(head: string, given: { delimiter?: string; header?: b
       `The file has no rows of numbers${typeof header === "number" ? ` below row ${header}` : ""}.`,
     );
 
-  const typical = typicalRows(table);
+  const topRows = typicalRows(table);
+  const cellCount = commonest(topRows.map(({ cells }) => cells.length));
+  // A row without numbers ends the top section, but the table goes on below it.
+  const below = rows.slice(rows.indexOf(topRows.at(-1) as Row) + 1);
+  const typical = [...topRows, ...below.filter((row) => row.isData && row.cells.length === cellCount)];
   const context = { ...columnsOf(typical, usualWidth(typical)), delimiter, rows };
   const start = typeof header === "number" ? startAt(header, context) : findStart(table, context, header);
   let { after } = start;
@@ -99,7 +107,6 @@ export function findLayout(head: string, given: { delimiter?: string; header?: b
 
   const data = rows.filter((row) => row.number > after && row.isData);
   if (data.length === 0) throw new FormatError("The file has no rows of numbers below its names.");
-  const cellCount = commonest(typical.map(({ cells }) => cells.length));
   const widest = Math.max(...typical.map((row) => row.width));
   const names =
     start.names && delimiter === " " && start.names.width > widest

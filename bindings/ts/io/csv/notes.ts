@@ -43,6 +43,7 @@ export function isFooter(row: Row, columns: Columns, hasBegun: boolean): boolean
   if (isLabelled) return row.numbers === 0 ? row.width === 1 && (isApart || (isProse && isShort)) : isShort && isApart;
   if (row.numbers === 0 && row.width === 1) return isProse || (row.isKeyed && (isApart || isShort));
   if (!row.isKeyed) return false;
-  if (hasBegun || summaryKey.test(first) || hasNoteKey(row, columns)) return true;
-  return row.numbers === 0 ? isApart || isProse : row.numbers === 1 && numeric.length > 2 && (isApart || isShort);
+  if (summaryKey.test(first) || hasNoteKey(row, columns)) return true;
+  if (row.numbers === 0) return isApart || isProse;
+  return row.numbers === 1 && (hasBegun || (isApart && numeric.length > 2));
 }

@@ -26,7 +26,7 @@ export interface Selection extends Tensor<Float64Array> {
 export interface Table {
   /** A column without a name is called "column 1" and so on. */
   readonly columns: string[];
-  /** Those in which most cells are numbers, not counting the missing ones. */
+  /** Those in which most cells are numbers. */
   readonly numericColumns: string[];
   readonly rowCount: number;
   /** [rows, the columns asked for], by name in any letter case or by position from 0. */
@@ -46,7 +46,7 @@ export function toTable(layout: Layout, body: Body, decimal: DecimalMark | undef
   const findColumn = columnFinder(columns);
   const numeric = columns.flatMap((_, column) => {
     const numbers = counts.slice(Kind.whole).reduce((sum, ofKind) => sum + (ofKind[column] as number), 0);
-    return numbers > (counts[Kind.text]?.[column] as number) ? [column] : [];
+    return 2 * numbers > rowCount ? [column] : [];
   });
   const marks = decimal ? columns.map(() => decimal) : findMarks(body, numeric, layout.delimiter);
 
