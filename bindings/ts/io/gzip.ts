@@ -18,10 +18,12 @@ export const isGzip = (file: Uint8Array) => file[0] === 0x1f && file[1] === 0x8b
 /** Continues a CRC-32 over more bytes, at least four unless `crc` is 0. A CRC's state adds to the next four bytes. */
 function extendCrc(crc: number, bytes: Uint8Array): number {
   if (crc === 0) return crc32(bytes);
-  const seeded = bytes.slice();
-  const view = new DataView(seeded.buffer);
-  view.setUint32(0, view.getUint32(0, true) ^ crc, true);
-  return crc32(seeded);
+  const view = new DataView(bytes.buffer, bytes.byteOffset);
+  const first = view.getUint32(0, true);
+  view.setUint32(0, first ^ crc, true);
+  const extended = crc32(bytes);
+  view.setUint32(0, first, true);
+  return extended;
 }
 
 /** Inflates all the members of a gzip file. A browser's DecompressionStream refuses any but the first. */

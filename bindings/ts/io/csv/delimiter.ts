@@ -35,7 +35,9 @@ function tryDelimiter(head: string, delimiter: string, lastNumber: number | unde
   const splits = delimiter === noDelimiter || (count > 1 && !isOneColumn);
   // Rows of words interrupt a table, so those below its top section count too.
   const below = rows.slice(rows.indexOf(typical[0] as Row));
-  const isAlike = (row: Row) => row.cells.length === count && (count > 1 ? !row.isComment : row.isData);
+  // Any sentence has spaces, so with those a row counts only if it has numbers.
+  const countsWords = count > 1 && delimiter !== " ";
+  const isAlike = (row: Row) => row.cells.length === count && (countsWords ? !row.isComment : row.isData);
   const alike = splits ? below.filter(isAlike) : [];
   return { delimiter, rows, alike, isHeaded: isHeaded(table) };
 }
@@ -70,6 +72,9 @@ export function split(head: string, given = /^"?sep=(.)/i.exec(head)?.[1]): Spli
   const scores = candidates.map(({ alike }) => alike.filter((row) => row.number <= lastShared).length);
   const best = Math.max(...scores);
   const good = candidates.filter((_, index) => (scores[index] as number) >= preferredShare * best);
+  const [preferred] = good;
+  if (!preferred) return all.at(-1) as Split;
   // Another delimiter may stand inside every cell of a column, as in "red|1". Then it does not part the names.
-  return (good[0]?.isHeaded ? undefined : good.find(splitsNames)) ?? good[0] ?? (all.at(-1) as Split);
+  const hasUnsplitNames = !preferred.isHeaded && preferred.alike[0] !== preferred.rows[0];
+  return (hasUnsplitNames && good.find(splitsNames)) || preferred;
 }

@@ -126,8 +126,9 @@ export function isNumberedHeader([first, ...others]: Row[]): boolean {
   const [next] = others;
   if (!first || !next) return false;
   const values = valuesOf(first);
-  const hasCorner = first.cells[0] === "" && others.every((row) => row.cells[0] !== "");
-  if (hasCorner && values.length > 0 && values.every((value, i) => value === i)) return true;
+  // The corner above an index is empty, and the index itself has neither gaps nor fractions.
+  const hasCorner = first.cells[0] === "" && others.every((row) => !/^(-?\d*[.,]\d+)?$/.test(row.cells[0] ?? ""));
+  if (hasCorner && values.length === first.width - 1 && values.every((value, i) => value === i)) return true;
   if (!isSeries(values) || others.every((row) => isSeries(valuesOf(row)))) return false;
   if (values.every(isYear)) return !others.some((row) => valuesOf(row).some(isYear));
   const isCount = values[0] === 0 && values[1] === 1;

@@ -66,9 +66,12 @@ function findStart(table: Section, context: Context, header: boolean | undefined
     (second && first.cells[0] !== "" && hasWordsForNumbers(first, context) && !hasWordsForNumbers(second, context)) ||
     isNumberedHeader(data);
   if (header ?? hasNames()) return { names: first, after: first.number };
-  // The first rows may have a label and no numbers.
+  // The first rows may have a label or a date and no numbers. A title has fewer cells, or a word where none belongs.
   const isIncomplete = (row: Row) =>
-    row.number < first.number && row.width > 1 && !row.isComment && !hasWordsForNumbers(row, context);
+    row.cells.length === first.cells.length &&
+    (row.width > 1 || (first.blanksAbove === 0 && (context.isLabelled || !row.isKeyed))) &&
+    !row.isComment &&
+    !hasWordsForNumbers(row, context);
   const top =
     first === table.data[0] ? table.words.slice(table.words.findLastIndex((row) => !isIncomplete(row)) + 1) : [];
   return { after: (top[0] ?? first).number - 1 };
