@@ -65,7 +65,7 @@ describe("gzip", () => {
     const random = randomSource(3);
     const data = Uint8Array.from({ length: 100_000 }, () => random.below(256));
     const file = writeNpy(data);
-    // Stored as it is, the first member ends on each side of the 32 KiB that are inflated at a time.
+    // Stored as it is, the first member ends on each side of a seam between two steps of inflating.
     for (let seam = 32_700; seam < 32_790; seam++) {
       const parts = [gzipSync(file.subarray(0, seam), { level: 0 }), gzipSync(""), gzipSync(file.subarray(seam))];
       expect(Buffer.compare((await readNpy(Buffer.concat(parts))).data, data)).toBe(0);

@@ -9,7 +9,7 @@ import { viewOf } from "./view.js";
 const trailerBytes = 8;
 const crcBytes = 4;
 /** Small, because deflated data may grow a thousandfold in one step. */
-const stepBytes = 2 ** 15;
+const stepBytes = 2 ** 14;
 /** Data files seldom shrink by more. It caps the first allocation, as a cut-off file claims a random size. */
 const plausibleRatio = 32;
 
