@@ -28,7 +28,7 @@ function hitsOf({ nodes }: Profiler.Profile) {
 
 /** Amdahl's serial share of training steps, by Node's profiler on the wasm as linked, which has its functions' names. */
 export async function serialShare(): Promise<void> {
-  await init({ threads: 2, simd: "simd128", wasmUrl: () => "build/wasm/simd128/threaded-node.wasm" });
+  await init({ threads: 2, simd: "simd128", wasmUrl: () => "build/wasm/simd128/threaded.wasm" });
   const inspector = new Inspector();
   inspector.connect();
   await inspector.post("Profiler.enable");

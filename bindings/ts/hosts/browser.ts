@@ -39,13 +39,4 @@ export const browser: Host = {
     };
     return thread;
   },
-  // Unlike a timer, a message is not throttled in a hidden tab.
-  nextTask(callback) {
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = () => {
-      port1.close();
-      callback();
-    };
-    port2.postMessage(0);
-  },
 };

@@ -16,6 +16,4 @@ export interface Host {
    * with an uncaught exception and a promise that never settles.
    */
   startWorker(onFailure: (error: Error) => void, workerUrl?: string | URL): Thread;
-  /** Calls back once the tasks that are waiting have run. */
-  nextTask(callback: () => void): void;
 }

@@ -2,8 +2,8 @@ import { browser } from "./browser.js";
 import type { Host } from "./host.js";
 
 /**
- * A page that is simulated in Node, as in Jest's jsdom. It is given the browser's entry, but has neither `fetch` nor
- * `MessageChannel`. Node's modules come from `process`, since a bundler would try to follow an import.
+ * A page that is simulated in Node, as in Jest's jsdom. It is given the browser's entry, but has no `fetch`.
+ * Node's modules come from `process`, since a bundler would try to follow an import.
  */
 export function jsdom(node: NodeJS.Process): Host {
   return {
@@ -14,6 +14,5 @@ export function jsdom(node: NodeJS.Process): Host {
       if (!String(location).startsWith("file:")) return browser.compile(location);
       return WebAssembly.compile(await node.getBuiltinModule("fs/promises").readFile(new URL(location)));
     },
-    nextTask: node.getBuiltinModule("timers").setImmediate,
   };
 }

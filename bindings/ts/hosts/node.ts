@@ -1,6 +1,5 @@
 import { readFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
-import timers from "node:timers";
 import { Worker } from "node:worker_threads";
 import { download } from "./download.js";
 import type { Host, Thread } from "./host.js";
@@ -29,6 +28,4 @@ export const node: Host = {
     worker.unref();
     return thread;
   },
-  // Bun and Deno deliver one message after another without looking at their timers, so a MessageChannel will not do.
-  nextTask: timers.setImmediate,
 };

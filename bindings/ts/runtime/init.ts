@@ -4,7 +4,6 @@ import type { MainModule } from "../wasm/single.js";
 import { adoptCore, core } from "./core.js";
 import { scratch } from "./heap.js";
 import { instantiate } from "./instantiate.js";
-import { adoptScheduler } from "./job.js";
 
 export type Simd = "simd128" | "relaxed";
 export type WasmFile = `${"single" | "threaded"}-${Simd}.wasm`;
@@ -59,7 +58,6 @@ async function start(host: Host, options: InitOptions): Promise<Runtime> {
   }
   if (!module) threads = 1;
   adoptCore(module ?? (await instantiate(host, 1, simd, options)));
-  adoptScheduler(host.nextTask);
   core().startThreads(threads);
   // Taken now, the reused block lies at the bottom of the heap, and never splits what a large array frees.
   scratch.reserve("u8", 0, "init");

@@ -9,16 +9,22 @@ export interface JobOptions<Progress> {
 
 const sliceMs = 10;
 
-let nextTask: (callback: () => void) => void;
-
-/** Takes the host's way to call back once the tasks that are waiting have run. */
-export function adoptScheduler(scheduler: typeof nextTask): void {
-  nextTask = scheduler;
-}
-
 /** Lets other tasks run: timers, events and I/O. */
 export function yieldToEventLoop(): Promise<void> {
-  return new Promise((resolve) => nextTask(resolve));
+  // Bun and Deno deliver one message after another without looking at their timers, and Jest's jsdom has no messages.
+  // The module comes from `process`, since a bundler would try to follow an import.
+  const timers = globalThis.process?.getBuiltinModule?.("timers");
+  return new Promise((resolve) => (timers ? timers.setImmediate(resolve) : afterMessage(resolve)));
+}
+
+/** Unlike a timer, a message is not throttled in a hidden tab. */
+function afterMessage(callback: () => void): void {
+  const { port1, port2 } = new MessageChannel();
+  port1.onmessage = () => {
+    port1.close();
+    callback();
+  };
+  port2.postMessage(0);
 }
 
 /** Call before anything is changed. */

@@ -1,0 +1,94 @@
+#include "modenet/scaling/scaling.h"
+
+#include <algorithm>
+#include <cfloat>
+
+#include "modenet/core/error.h"
+
+namespace modenet {
+namespace {
+
+// In standard deviations. A few rows have a narrow range, but later values must not count as far out for that.
+constexpr float leastBound = 6;
+
+}  // namespace
+
+Scaling::Scaling(Extent extent, Role role)
+    : extent_(extent),
+      role_(role),
+      offsets_(extent.size()),
+      remainders_(offsets_),
+      factors_(extent.size(), 1),
+      tails_(offsets_),
+      bound_(leastBound) {}
+
+bool Scaling::isBlurred() const {
+  for (Index i = 0; i < extent_.size(); ++i) {
+    if (float32Blurs(offsets_[i] * factors_[i])) return true;
+  }
+  return false;
+}
+
+void Scaling::treatTails(const MatrixView<float>& values) const {
+  for (Index row = 0, i = 0; row < values.rows; ++row) {
+    for (Index col = 0; col < values.cols; ++col, ++i) {
+      float& value = values(row, col);
+      const float magnitude = std::min(std::abs(value), FLT_MAX);
+      if (magnitude <= tailsStart_) continue;
+      if (tail(i) == Tail::Ignore) value = 0;
+      if (tail(i) == Tail::Compress && magnitude > bound_)
+        value = std::copysign(bound_ + std::log(1 + (magnitude - bound_)), value);
+    }
+  }
+}
+
+void Scaling::adopt(const Estimate& estimate) {
+  for (Index i = 0; i < extent_.size(); ++i) setElement(i, estimate.centres[i], estimate.spreads[i]);
+  bound_ = leastBound;
+  admit(estimate.width);
+  declare(estimate.width > 0 ? State::Learned : State::Provisional);
+}
+
+void Scaling::setElement(Index i, double centre, double spread) {
+  // The limits keep a factor and its inverse within float32.
+  factors_[i] = static_cast<float>(1 / std::clamp(spread, 1e-37, 1e37));
+  offsets_[i] = static_cast<float>(centre);
+  // Any offset near the centre serves as well, so most scalings do without remainders.
+  const bool blurred = float32Blurs(offsets_[i] * factors_[i]);
+  remainders_[i] = blurred ? static_cast<float>(centre - offsets_[i]) : 0;
+  hasRemainders_ = hasRemainders_ || blurred;
+}
+
+void Scaling::admit(double width) { bound_ = std::max(bound_, static_cast<float>(width / learnedShare)); }
+
+void Scaling::setTail(Index i, Tail tail) {
+  tails_[i] = static_cast<float>(tail);
+  if (tail != Tail::Keep) tailsStart_ = std::min(tailsStart_, tail == Tail::Ignore ? bound_ / 2 : bound_);
+}
+
+void Scaling::setTails(Tail tail) {
+  std::ranges::fill(tails_, static_cast<float>(tail));
+  declare(state_);
+}
+
+void Scaling::fix() {
+  state_ = State::Fixed;
+  setTails(Tail::Keep);
+}
+
+void Scaling::list(std::vector<NamedArray>& arrays, std::string_view prefix, const Shape& shape) {
+  arrays.push_back({join({prefix, ".offset"}), shape, offsets_.data()});
+  arrays.push_back({join({prefix, ".remainder"}), shape, remainders_.data()});
+  arrays.push_back({join({prefix, ".factor"}), shape, factors_.data()});
+  arrays.push_back({join({prefix, ".bound"}), {1}, &bound_});
+  if (role_ != Role::Targets) arrays.push_back({join({prefix, ".tail"}), shape, tails_.data()});
+}
+
+void Scaling::declare(State state) {
+  state_ = state;
+  hasRemainders_ = std::ranges::any_of(remainders_, [](float remainder) { return remainder != 0; });
+  tailsStart_ = INFINITY;
+  for (Index i = 0; i < extent_.size(); ++i) setTail(i, tail(i));
+}
+
+}  // namespace modenet

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <vector>
+
+#include "modenet/core/buffer.h"
+#include "modenet/core/named_array.h"
+#include "modenet/kernels/standardize.h"
+#include "modenet/scaling/estimate.h"
+
+namespace modenet {
+
+// Whether rounding to float32 may move values that lie so many spreads from zero by 0.1% of a spread or more.
+inline bool float32Blurs(double spreads) { return std::abs(spreads) > 1 << 15; }
+
+// Maps each raw value of a sample to (value − offset)·factor, and keeps what lies far out from swamping a network.
+class Scaling {
+ public:
+  enum class State : std::uint8_t {
+    Blank,        // the identity, until there is data
+    Provisional,  // from samples that were all the same; the next data replaces it
+    Learned,      // kept for as long as it suits the data
+    Fixed,        // the user's, who may have chosen none
+  };
+
+  // What becomes of an element's scaled value when it lies far out. Files hold these numbers.
+  enum class Tail : std::uint8_t {
+    Keep,
+    Compress,  // past the bound it grows only as a logarithm
+    Ignore,    // past half the bound it is zero, which is the mean
+  };
+
+  // Every value that a scaling was learned from lies within this share of its bound.
+  static constexpr double learnedShare = 0.8;
+
+  Scaling(Extent extent, Role role);
+
+  [[nodiscard]] Extent extent() const { return extent_; }
+  [[nodiscard]] Role role() const { return role_; }
+  [[nodiscard]] State state() const { return state_; }
+  [[nodiscard]] float bound() const { return bound_; }
+  [[nodiscard]] double offset(Index i) const { return static_cast<double>(offsets_[i]) + remainders_[i]; }
+  [[nodiscard]] double factor(Index i) const { return factors_[i]; }
+  [[nodiscard]] Tail tail(Index i) const { return static_cast<Tail>(tails_[i]); }
+  [[nodiscard]] Standardization map() const {
+    return {offsets_.data(), hasRemainders_ ? remainders_.data() : nullptr, factors_.data()};
+  }
+  // Whether some offset is so large that float32 would blur the raw values.
+  [[nodiscard]] bool isBlurred() const;
+
+  // Scales one sample. Returns the largest magnitude before the tails were treated, which is NaN if any value is.
+  float apply(const MatrixView<float>& to, Values from) const {
+    const float largest = standardize(to, from, map());
+    if (largest > tailsStart_) treatTails(to);
+    return largest;
+  }
+  void treatTails(const MatrixView<float>& values) const;
+  // One value each way, in double precision and with no regard to the tails.
+  [[nodiscard]] double scaled(Index i, double raw) const { return (raw - offset(i)) * factor(i); }
+  [[nodiscard]] double raw(Index i, double scaled) const { return scaled / factor(i) + offset(i); }
+
+  void adopt(const Estimate& estimate);
+  void setElement(Index i, double centre, double spread);
+  void setFactor(Index i, float factor) { factors_[i] = factor; }
+  // Makes room within the bound for values of this range, in scaled units.
+  void admit(double width);
+  void setTail(Index i, Tail tail);
+  void setTails(Tail tail);
+  // It learns nothing more, and keeps every tail.
+  void fix();
+
+  // Appends windows named "<prefix>.offset" and so on. After writing through them, call `declare`.
+  void list(std::vector<NamedArray>& arrays, std::string_view prefix, const Shape& shape);
+  void declare(State state);
+
+ private:
+  Extent extent_;
+  Role role_;
+  State state_ = State::Blank;
+  Buffer<float> offsets_;
+  Buffer<float> remainders_;
+  Buffer<float> factors_;
+  Buffer<float> tails_;
+  float bound_;
+  bool hasRemainders_ = false;
+  float tailsStart_ = INFINITY;  // no smaller magnitude is treated
+};
+
+}  // namespace modenet
