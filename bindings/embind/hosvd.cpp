@@ -2,6 +2,7 @@
 
 #include "guard.h"
 #include "modenet/core/error.h"
+#include "modenet/kernels/elementwise.h"
 #include "runtime.h"
 #include "tensors.h"
 
@@ -9,6 +10,12 @@ namespace modenet::embind {
 namespace {
 
 Index readMode(const val& mode) { return Option(mode, "mode").required("a whole number").integer().value_or(0); }
+
+Tensor toFiniteTensor(const val& value, std::string_view name) {
+  Tensor tensor = toTensor(value, name);
+  if (!allFinite(tensor.data(), tensor.size())) requireFinite<double>(tensor.values(), tensor.shape(), name);
+  return tensor;
+}
 
 val unfoldTensor(val x, val mode) { return fromTensor(unfold(toTensor(x, "x"), readMode(mode))); }
 
@@ -18,7 +25,8 @@ val foldMatrix(val matrix, val mode, val shape) {
 }
 
 val multiplyMode(val x, val matrix, val mode) {
-  return fromTensor(modeProduct(toTensor(x, "x"), toTensor(matrix, "matrix").matrix(), readMode(mode), pool()));
+  return fromTensor(
+      modeProduct(toFiniteTensor(x, "x"), toFiniteTensor(matrix, "matrix").matrix(), readMode(mode), pool()));
 }
 
 val decompose(val x, val settings, Address observed) {
@@ -37,13 +45,14 @@ val decompose(val x, val settings, Address observed) {
                  {"modes", tucker.modes},
                  {"ranks", listOf(tucker.factors, [](const Tensor& rows) { return toValue(rows.rows()); })},
                  {"singularValues", fromSpectra(tucker.singularValues)},
-                 {"relativeError", tucker.relativeError}});
+                 {"relativeError", tucker.relativeError},
+                 {"heldOutError", tucker.heldOutError ? toValue(*tucker.heldOutError) : val::undefined()}});
 }
 
 val multiplyOut(val core, val factors, val modes) {
-  Tucker tucker{.core = toTensor(core, "core"), .modes = Option(modes, "modes").integers()};
+  Tucker tucker{.core = toFiniteTensor(core, "core"), .modes = Option(modes, "modes").integers()};
   for (std::size_t k = 0; k < tucker.modes.size(); ++k)
-    tucker.factors.push_back(toTensor(factors[k], "A factor").transposed());
+    tucker.factors.push_back(toFiniteTensor(factors[k], join({"factors[", k, "]"})).transposed());
   return fromTensor(reconstruct(std::move(tucker), pool()));
 }
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { fold, hosvd, memory, modeProduct, reconstruct, ShapeError, tpTransform, unfold, ValueError } from "modenet";
 import { describe, expect, test } from "vitest";
-import { combinations, evenly, expectError, mapped, normals, randomSource, relativeDistance } from "./support.js";
+import { combinations, evenly, expectError, mapped, norm, normals, randomSource, relativeDistance } from "./support.js";
 
 const counting = { shape: [2, 3, 4], data: Float64Array.from({ length: 24 }, (_, i) => i) };
 
@@ -56,6 +56,42 @@ describe("hosvd", () => {
     expect(hosvd(x, { ranks: 2, mask: mapped(x, (value) => Number(!Number.isNaN(value))) })).toEqual(tucker);
   });
 
+  describe("with a mask, tells the error at the holes", () => {
+    function completed(ranks, noise, options) {
+      const random = randomSource(3);
+      const clean = reconstruct(hosvd(normals([20, 20, 20]), { ranks }));
+      const size = norm(clean.data) / Math.sqrt(8000);
+      const whole = mapped(clean, (value) => value + noise * size * random.normal());
+      const x = mapped(whole, (value) => (random() < 0.1 ? Number.NaN : value));
+      const tucker = hosvd(x, { mask: "nan", ...options });
+      const atHoles = ({ data }) => data.filter((_, i) => Number.isNaN(x.data[i]));
+      return { ...tucker, trueError: relativeDistance(atHoles(reconstruct(tucker)), atHoles(whole)) };
+    }
+
+    test.each([[[1, 1, 1]], [[2, 5, 3]]])("and finds the ranks %j of clean data", (ranks) => {
+      const tucker = completed(ranks, 0);
+      expect(tucker.ranks).toEqual(ranks);
+      expect(Math.max(tucker.trueError, tucker.relativeError)).toBeLessThan(1e-10);
+    });
+
+    test.each([{}, { tolerance: 0.01 }])("and does not fit noise, with %j", (options) => {
+      const { ranks, trueError, relativeError, heldOutError } = completed(3, 0.3, options);
+      expect([ranks, relativeError]).toEqual([[3, 3, 3], heldOutError]);
+      expect(heldOutError / trueError).toBeCloseTo(1, 0.5);
+      expect(trueError).toBeLessThan(0.33);
+    });
+
+    test("when the given ranks are too high", () => {
+      const { trueError, heldOutError } = completed(1, 0, { ranks: 19 });
+      expect(Math.min(trueError, heldOutError)).toBeGreaterThan(0.8);
+    });
+
+    test("or refuses a slice of which nothing is known", () => {
+      const x = mapped(counting, (value, i) => (i % 4 === 2 ? Number.NaN : value));
+      expectError(() => hosvd(x, { mask: "nan" }), ValueError, "index 2 of mode 2");
+    });
+  });
+
   test("keeps the heap within three times the input, for a cube, one long mode, iterations and a mask", () => {
     const inputs = [
       [150, 150, 150],
@@ -69,7 +105,17 @@ describe("hosvd", () => {
     expect(memory().heapBytes).toBeLessThan(3 * 27e6 + 16e6);
   });
 
+  test.each([[[4e6, 3]], [[3, 4e6]], [[2, 3e6, 2]]])("loses no digits in the long sums of shape %j", (shape) => {
+    const tucker = hosvd({ shape, data: new Float64Array(12e6).fill(101325.1) });
+    expect(tucker.core.data).toHaveLength(1);
+    const worst = reconstruct(tucker).data.reduce((error, value) => Math.max(error, Math.abs(value / 101325.1 - 1)), 0);
+    expect(worst).toBeLessThan(2e-13);
+  });
+
   test.each([
+    [() => modeProduct([[1, Number.NaN]], [1, 1], 1), ValueError, "x[0, 1] is NaN"],
+    [() => modeProduct(counting, [[1, Infinity]], 0), ValueError, "matrix[0, 1] is Infinity"],
+    [() => reconstruct({ core: [1], factors: [[[Number.NaN]]] }), ValueError, "factors[0][0, 0] is NaN"],
     [() => hosvd(counting, { rank: 2 }), ValueError, 'Did you mean "ranks"?'],
     [() => hosvd(counting, { ranks: [2, 2] }), ShapeError, "3 modes"],
     [() => hosvd(counting, { ranks: 0 }), ValueError, "at least 1"],

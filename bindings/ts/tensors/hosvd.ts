@@ -11,7 +11,7 @@ type Mask = TensorLike | Flags | "nan";
 export interface HosvdOptions {
   /** One for each decomposed mode, or one for all. With a tolerance, they are upper bounds. */
   ranks?: number | readonly number[];
-  /** Picks ranks that guarantee this relative error. */
+  /** Picks ranks that guarantee this relative error; with a mask, the lowest that reach it on held-out values. */
   tolerance?: number;
   /** The modes to decompose, in that order. Default: all. */
   modes?: readonly number[];
@@ -29,8 +29,10 @@ export interface Tucker {
   ranks: number[];
   /** Each mode's whole spectrum, taken after the modes before it were truncated. */
   singularValues: Float64Array[];
-  /** ‖x − reconstruct(tucker)‖ / ‖x‖, over the known values. */
+  /** ‖x − reconstruct(tucker)‖ / ‖x‖. With a mask it is `heldOutError` or, if only `ranks` were given, over the known values. */
   relativeError: number;
+  /** With missing values: the error to expect at them, from known ones that were hidden from the fit at first. */
+  heldOutError?: number;
 }
 
 function observedIn(x: Tensor, mask: Mask): Uint8Array {

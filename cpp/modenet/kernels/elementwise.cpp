@@ -31,6 +31,12 @@ template <typename T>
 T dot(const T* a, const T* b, Index size) {
   using P = simd::Packet<T>;
   constexpr Index lanes = simd::lanes<P, T>;
+  // Rounding grows with the length of a running sum, so long ones are added up in halves.
+  constexpr Index longestRun = 2048;
+  if (size > longestRun) {
+    const Index half = size / (8 * lanes) * 4 * lanes;
+    return dot(a, b, half) + dot(a + half, b + half, size - half);
+  }
   // Four sums hide the latency of the additions.
   std::array<P, 4> sums{};
   Index i = 0;

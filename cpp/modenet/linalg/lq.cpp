@@ -8,6 +8,7 @@
 #include "modenet/core/random.h"
 #include "modenet/kernels/elementwise.h"
 #include "modenet/kernels/product.h"
+#include "modenet/linalg/tensor.h"
 
 namespace modenet {
 namespace {
@@ -82,7 +83,7 @@ void orthonormalizeRows(const MatrixView<double>& rows, Index first) {
     for (int pass = 0;; ++pass) {
       const double before = dot(row.data, row.data, row.cols);
       if (i > 0) {
-        multiply<double>({overlaps.data(), 1, i}, row, rows.block(0, 0, i, rows.cols).transposed());
+        multiplyPairwise({overlaps.data(), 1, i}, row, rows.block(0, 0, i, rows.cols).transposed());
         scale(overlaps.data(), -1.0, i);
         multiply<double>(row, {overlaps.data(), 1, i}, rows.block(0, 0, i, rows.cols), Write::Add);
       }

@@ -68,9 +68,22 @@ Tensor Tensor::copyOf(const MatrixView<const double>& matrix) {
   return result;
 }
 
+void multiplyPairwise(const MatrixView<double>& c, const MatrixView<const double>& a,
+                      const MatrixView<const double>& b) {
+  // A running sum of so many equal terms is still right to 5e-14.
+  constexpr Index longestRun = 2048;
+  if (a.cols <= longestRun) return multiply(c, a, b);
+  const Index half = a.cols / 2;
+  multiplyPairwise(c, a.block(0, 0, a.rows, half), b.block(0, 0, half, b.cols));
+  const Tensor rest = product(a.block(0, half, a.rows, a.cols - half), b.block(half, 0, b.rows - half, b.cols));
+  for (Index i = 0; i < c.rows; ++i) {
+    for (Index j = 0; j < c.cols; ++j) c(i, j) += rest.row(i)[j];
+  }
+}
+
 Tensor product(const MatrixView<const double>& a, const MatrixView<const double>& b) {
   Tensor result({a.rows, b.cols});
-  multiply(result.matrix(), a, b);
+  multiplyPairwise(result.matrix(), a, b);
   return result;
 }
 

@@ -58,6 +58,10 @@ class Tensor {
   double* values_ = nullptr;
 };
 
+// c = a·b. A long depth is summed in halves, so that rounding does not grow with it.
+void multiplyPairwise(const MatrixView<double>& c, const MatrixView<const double>& a,
+                      const MatrixView<const double>& b);
+
 // a·b
 Tensor product(const MatrixView<const double>& a, const MatrixView<const double>& b);
 

@@ -15,7 +15,10 @@ struct Tucker {
   std::vector<Index> modes;
   // Each mode's whole spectrum, taken after the modes before it were truncated.
   std::vector<std::vector<double>> singularValues;
+  // With missing values: over the known ones if the ranks were given, and otherwise the held-out error.
   double relativeError = 0;
+  // With missing values: the relative error on known ones that the fit had not yet seen.
+  std::optional<double> heldOutError;
 };
 
 struct HosvdOptions {

@@ -7,7 +7,6 @@
 
 #include "modenet/core/error.h"
 #include "modenet/kernels/copy.h"
-#include "modenet/kernels/product.h"
 
 namespace modenet {
 namespace {
@@ -145,8 +144,8 @@ void writeModeProduct(Tensor& result, const Tensor& tensor, const MatrixView<con
       copyMatrix(slabs.lastMode ? copy.transposed() : copy, slabs.lastMode ? panel.transposed() : panel);
       panel = copy;
     }
-    multiply(slabs.matrixOf(result.data(), slab, matrix.rows, toPitch).block(0, first, matrix.rows, width), matrix,
-             panel);
+    multiplyPairwise(slabs.matrixOf(result.data(), slab, matrix.rows, toPitch).block(0, first, matrix.rows, width),
+                     matrix, panel);
   });
   slabs.respace(result.data(), matrix.rows, toPitch, matrix.rows);
 }

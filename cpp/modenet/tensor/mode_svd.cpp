@@ -19,6 +19,7 @@ namespace {
 // A Gram matrix gives σ to about 1e-15·σ₁²/(2σ). That is within 1e-12·σ₁ when no σ is below this share of σ₁.
 constexpr double safeForGram = 7e-4;
 constexpr Index panelWidth = 168;
+constexpr Index panelsInRun = 32;
 constexpr Index maxSide = 4096;
 
 // A guess from a triangle's diagonal that the Gram matrix is not safe. A wrong guess either way costs only time.
@@ -92,6 +93,19 @@ class WideMatrix {
 
   [[nodiscard]] Tensor panelStorage() const { return Tensor({rows_, std::min(panelWidth, cols_)}); }
 
+  // Rounding grows with the number of panels that one square takes in, so a long run of them is folded in halves.
+  Tensor foldPanels(Index first, Index end, Tensor& storage, Fold add, Fold merge) const {
+    if (end - first > std::max(panelsInRun, rows_)) {
+      const Index middle = (first + end) / 2;
+      Tensor square = foldPanels(first, middle, storage, add, merge);
+      merge(square, foldPanels(middle, end, storage, add, merge).matrix(), *pool_);
+      return square;
+    }
+    Tensor square = Tensor::zeros({rows_, rows_});
+    for (Index index = first; index < end; ++index) add(square, gather(storage, index), *pool_);
+    return square;
+  }
+
   // Each share of the panels is folded into a square of its own; then the squares are merged in order.
   [[nodiscard]] Tensor reduce(Fold add, Fold merge) const {
     const Index n = rows_;
@@ -102,11 +116,9 @@ class WideMatrix {
     const Index shares = std::clamp<Index>(std::min(cols_ / (4 * n), panels_), 1, wanted);
     std::vector<Tensor> squares(shares);
     pool_->forEach(shares, [&](Index share, int) {
-      squares[share] = Tensor::zeros({n, n});
       Tensor storage = panelStorage();
       const Index each = divideRoundingUp(panels_, shares);
-      for (Index index = share * each; index < std::min(panels_, (share + 1) * each); ++index)
-        add(squares[share], gather(storage, index), *pool_);
+      squares[share] = foldPanels(share * each, std::min(panels_, (share + 1) * each), storage, add, merge);
     });
     for (Index share = 1; share < shares; ++share) merge(squares[0], squares[share].matrix(), *pool_);
     return std::move(squares[0]);
