@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { installDependencies } from "./dependencies.js";
 import { thirdPartyNotices } from "./notices.js";
@@ -34,6 +34,17 @@ function lastChange(file) {
   return Math.max(stats.mtimeMs, ...children);
 }
 
+/**
+ * The type of a Vue `ref`'s value has only the public members, so it would not count as a class declared with `#private`.
+ * @param {string} folder
+ */
+function dropPrivateBrands(folder) {
+  for (const name of readdirSync(folder, { recursive: true, encoding: "utf8" })) {
+    const file = path.join(folder, name);
+    if (name.endsWith(".d.ts")) writeFileSync(file, readFileSync(file, "utf8").replace(/^ *#private;\n/gm, ""));
+  }
+}
+
 /** Brings dist/ up to date. */
 export async function buildPackage() {
   installDependencies();
@@ -46,6 +57,7 @@ export async function buildPackage() {
   // TypeScript reads declarations as an ES module's or as CommonJS by their folder, so each format has a copy.
   const commonJs = path.join(dist, "cjs");
   runDependency("tsc", ["-p", source, "--outDir", commonJs], { stdio: ["ignore", 2, 2] });
+  dropPrivateBrands(commonJs);
   cpSync(path.join(wasm, "single.d.ts"), path.join(commonJs, "wasm", "single.d.ts"));
   cpSync(commonJs, dist, { recursive: true });
   cpSync(wasm, path.join(dist, "wasm"), { recursive: true, filter: (file) => file === wasm || file.endsWith(".wasm") });

@@ -54,7 +54,7 @@ double update(BilinearModel& model, int count, Address x, Address y) {
   return model.update(at<float>(x), at<float>(y), count);
 }
 void predict(BilinearModel& model, int count, Address x, int first, val fetch, Address y) {
-  model.predict(queryOf(count, x, false, first, fetch), at<float>(y), pool());
+  model.predict(queryOf(count, at<float>(x), first, fetch), at<float>(y), pool());
 }
 void rollOut(BilinearModel& model, Address x, int steps, Address frames) {
   model.forecast(at<float>(x), steps, at<float>(frames));
@@ -76,9 +76,12 @@ std::unique_ptr<FieldForecaster> createForecaster(val options) {
 int countForecaster(val options) { return parametersOf(FieldForecaster::modelOptions(readForecasterOptions(options))); }
 val stateOfForecaster(FieldForecaster& forecaster) { return windowsOn(forecaster.state()); }
 double observe(FieldForecaster& forecaster, int count, Address frames) {
-  return forecaster.observe(at<float>(frames), count);
+  return forecaster.observe(at<double>(frames), count);
 }
-void forecast(FieldForecaster& forecaster, int steps, Address frames) { forecaster.forecast(steps, at<float>(frames)); }
+void forecast(FieldForecaster& forecaster, int steps, Address frames) {
+  forecaster.forecast(steps, at<double>(frames));
+}
+bool isBlurred(FieldForecaster& forecaster) { return forecaster.isBlurred(); }
 
 val optionsOfForecaster(FieldForecaster& forecaster) {
   const FieldForecaster::Options options = forecaster.options();
@@ -99,6 +102,7 @@ EMSCRIPTEN_BINDINGS(bilinearModel) {
   emscripten::class_<FieldForecaster>("FieldForecaster")
       .function("options", guarded<optionsOfForecaster>)
       .function("state", guarded<stateOfForecaster>)
+      .function("isBlurred", guarded<isBlurred>)
       .function("observe", guarded<observe>)
       .function("forecast", guarded<forecast>);
   emscripten::function("createFieldForecaster", guarded<createForecaster>);

@@ -10,6 +10,8 @@
 namespace modenet::embind {
 namespace {
 
+constexpr std::array stateNames{"blank", "provisional", "learned", "fixed"};
+
 val metricsOf(const Totals& totals, bool classifies) {
   if (totals.samples == 0) return val::undefined();
   return object({{"loss", totals.meanLoss()}, {classifies ? "accuracy" : "rmse", totals.score(classifies)}});
@@ -60,51 +62,61 @@ val layersOf(MatrixNet& net) {
   });
 }
 
-std::unique_ptr<Training> startFit(MatrixNet& net, int count, Address x, bool isBytes, Address y, int heldCount,
-                                   Address heldX, bool heldIsBytes, Address heldY, val options) {
-  return net.startFit(samplesAt(count, x, isBytes, y), samplesAt(heldCount, heldX, heldIsBytes, heldY),
-                      readFitOptions(options));
+std::unique_ptr<Training> startFit(MatrixNet& net, int count, Address x, int xType, Address y, int yType, int heldCount,
+                                   Address heldX, int heldXType, Address heldY, int heldYType, val options) {
+  return net.startFit({count, valuesAt(x, xType), valuesAt(y, yType)},
+                      {heldCount, valuesAt(heldX, heldXType), valuesAt(heldY, heldYType)}, readFitOptions(options));
 }
 
-// Writes the mean loss, then the accuracy or RMS error: an object would cost as much as a small update.
-void partialFit(MatrixNet& net, int count, Address x, bool isBytes, Address y, val object, Address metrics) {
+// Writes the mean loss, the accuracy or RMS error, and the number of outliers: an object would cost as much as a small
+// update.
+void partialFit(MatrixNet& net, int count, Address x, int xType, Address y, int yType, val object, Address metrics) {
   StepOptions step;
   if (!object.isUndefined()) {
     Options options(object);
     readStepOptions(options, step, nullptr);
     options.finish();
   }
-  const Totals totals = net.partialFit(samplesAt(count, x, isBytes, y), step);
+  const Totals totals = net.partialFit({count, valuesAt(x, xType), valuesAt(y, yType)}, step);
   at<double>(metrics)[0] = totals.meanLoss();
   at<double>(metrics)[1] = totals.score(classifies(net));
+  at<double>(metrics)[2] = static_cast<double>(totals.outliers);
 }
 
-void predict(MatrixNet& net, int count, Address x, bool isBytes, int first, val fetch, Address outputs) {
-  net.predict(queryOf(count, x, isBytes, first, fetch), at<float>(outputs));
+template <typename Output>
+void predict(MatrixNet& net, int count, Address x, int type, int first, val fetch, Address outputs) {
+  net.predict(queryOf(count, valuesAt(x, type), first, fetch), at<Output>(outputs));
 }
 
-void classify(MatrixNet& net, int count, Address x, bool isBytes, int first, val fetch, Address classes) {
-  net.classify(queryOf(count, x, isBytes, first, fetch), at<std::int32_t>(classes));
+void classify(MatrixNet& net, int count, Address x, int type, int first, val fetch, Address classes) {
+  net.classify(queryOf(count, valuesAt(x, type), first, fetch), at<std::int32_t>(classes));
 }
 
-val evaluate(MatrixNet& net, int count, Address x, bool isBytes, Address y, Address confusion) {
-  return metricsOf(net.evaluate(samplesAt(count, x, isBytes, y), at<std::int32_t>(confusion)), classifies(net));
+val evaluate(MatrixNet& net, int count, Address x, int xType, Address y, int yType, Address confusion) {
+  return metricsOf(net.evaluate({count, valuesAt(x, xType), valuesAt(y, yType)}, at<std::int32_t>(confusion)),
+                   classifies(net));
 }
 
-val activations(MatrixNet& net, Address x, bool isBytes) {
-  return windowsOn(net.activations(samplesAt(1, x, isBytes, 0)));
-}
+val activations(MatrixNet& net, Address x, int type) { return windowsOn(net.activations({1, valuesAt(x, type)})); }
 val weights(MatrixNet& net) { return windowsOn(net.weights()); }
 val trainingState(MatrixNet& net) { return windowsOn(net.trainingState()); }
 
 Scaling& scalingOf(MatrixNet& net, bool ofTarget) {
   return ofTarget ? net.model().targetScaling : net.model().inputScaling;
 }
-bool hasScaling(MatrixNet& net) {
-  return net.model().inputScaling.settled() || net.model().inputScaling.observed() > 0;
+val scalingState(MatrixNet& net, bool ofTarget) {
+  return toValue(nameOf(scalingOf(net, ofTarget).state(), stateNames));
 }
-void settleScaling(MatrixNet& net, bool ofTarget) { scalingOf(net, ofTarget).settle(); }
-void resumeScaling(MatrixNet& net, bool ofTarget) { scalingOf(net, ofTarget).beginObserving(); }
+bool blursTargets(MatrixNet& net) { return net.model().targetScaling.isBlurred(); }
+
+// For a scaling that was written through its windows.
+void declareScaling(MatrixNet& net, bool ofTarget, val state) {
+  const auto declared = Option(std::move(state), "A scaling's state").choice<Scaling::State>(stateNames);
+  scalingOf(net, ofTarget).declare(declared.value_or(Scaling::State::Fixed));
+  net.learner().rescaler().restart();
+}
+void resumeStream(MatrixNet& net, bool ofTarget) { net.learner().rescaler().allocate(scalingOf(net, ofTarget).role()); }
+void noteNewWeights(MatrixNet& net) { net.learner().noteNewWeights(); }
 
 val currentOptimizer(MatrixNet& net) {
   const auto optimizer = net.learner().optimizer();
@@ -143,7 +155,8 @@ val planOf(Training& training) {
                  {"samplesPerEpoch", training.samplesPerEpoch()},
                  {"optimizer", nameOf(settings.optimizer, optimizerNames)},
                  {"batchSize", settings.batchSize},
-                 {"learningRate", settings.learningRate}});
+                 {"learningRate", settings.learningRate},
+                 {"outliers", listOf(training.outliers(), [](Index sample) { return toValue(sample); })}});
 }
 
 }  // namespace
@@ -154,15 +167,18 @@ EMSCRIPTEN_BINDINGS(matrixNet) {
       .function("layers", guarded<layersOf>)
       .function("startFit", guarded<startFit>)
       .function("partialFit", guarded<partialFit>)
-      .function("predict", guarded<predict>)
+      .function("predict", guarded<predict<float>>)
+      .function("predictDoubles", guarded<predict<double>>)
       .function("classify", guarded<classify>)
       .function("evaluate", guarded<evaluate>)
       .function("activations", guarded<activations>)
       .function("weights", guarded<weights>)
       .function("trainingState", guarded<trainingState>)
-      .function("hasScaling", guarded<hasScaling>)
-      .function("settleScaling", guarded<settleScaling>)
-      .function("resumeScaling", guarded<resumeScaling>)
+      .function("scalingState", guarded<scalingState>)
+      .function("blursTargets", guarded<blursTargets>)
+      .function("declareScaling", guarded<declareScaling>)
+      .function("resumeStream", guarded<resumeStream>)
+      .function("noteNewWeights", guarded<noteNewWeights>)
       .function("currentOptimizer", guarded<currentOptimizer>)
       .function("useOptimizer", guarded<useOptimizer>);
   emscripten::class_<Training>("Training").function("resume", guarded<resume>).function("plan", guarded<planOf>);

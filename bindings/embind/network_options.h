@@ -16,13 +16,12 @@ const char* nameOf(Enum value, Names names) {
   return names[static_cast<std::size_t>(value)];
 }
 
-inline Samples samplesAt(int count, Address x, bool isBytes, Address y) {
-  return {count, at<std::uint8_t>(isBytes ? x : 0), at<float>(isBytes ? 0 : x), at<float>(y)};
-}
+// `type` counts as Values::Type does.
+inline Values valuesAt(Address address, int type) { return {at<void>(address), static_cast<Values::Type>(type)}; }
 
 // `fetch(from, to)`, unless it is undefined, copies those samples to their place. It must outlive the query.
-inline Query queryOf(int count, Address x, bool isBytes, int first, const val& fetch) {
-  Query query{samplesAt(count, x, isBytes, 0), first};
+inline Query queryOf(int count, Values x, int first, const val& fetch) {
+  Query query{{count, x}, first};
   if (!fetch.isUndefined()) query.fetch = [&fetch](Index from, Index to) { fetch(from, to); };
   return query;
 }

@@ -30,8 +30,9 @@ class Rows {
   Rows(const val& data, Dynamics* dynamics) {
     measurements_.axes = numberIn(data, "axes");
     if (dynamics == nullptr) {
-      measurements_.samples = samplesAt(static_cast<int>(numberIn(data, "count")), addressIn(data, "inputs"),
-                                        data["isBytes"].isTrue(), addressIn(data, "outputs"));
+      measurements_.samples = {numberIn(data, "count"),
+                               valuesAt(addressIn(data, "inputs"), static_cast<int>(numberIn(data, "inputType"))),
+                               at<float>(addressIn(data, "outputs"))};
       measurements_.parameters = at<double>(addressIn(data, "parameters"));
       return;
     }
@@ -44,8 +45,7 @@ class Rows {
       outputs.push_back(at<double>(addressIn(record, "outputs")));
     }
     const LaggedRows& rows = lagged_.emplace(records, outputs, measurements_.axes, *dynamics);
-    measurements_.samples = {std::ssize(rows.targets) / dynamics->outputs, nullptr, rows.inputs.data(),
-                             rows.targets.data()};
+    measurements_.samples = {std::ssize(rows.targets) / dynamics->outputs, rows.inputs.data(), rows.targets.data()};
     measurements_.parameters = rows.parameters.data();
   }
 

@@ -1,6 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
 export * from "./errors.js";
+export type { Metadata, Model } from "./model.js";
 export { MatrixNet } from "./network/matrix-net.js";
 export type * from "./network/types.js";
 export { BilinearModel, type BilinearModelOptions } from "./online/bilinear-model.js";

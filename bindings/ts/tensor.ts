@@ -1,5 +1,5 @@
 import { ShapeError, ValueError } from "./errors.js";
-import { describe, isList, refuse } from "./options.js";
+import { describe, isList, refuse, requireAttached } from "./options.js";
 
 export type NumberArray =
   | Int8Array
@@ -55,7 +55,10 @@ export function toTensor(
     if (typeof value[0] !== "number" || value.length > maxValues) return flatten(value, name, Flat);
     return { shape: [value.length], data: copyNumbers(value, new Flat(value.length), 0, name) };
   }
-  if (isList(value)) return { shape: [value.length], data: toNumbers(value as TypedArray) };
+  if (isList(value)) {
+    if (value.length === 0) requireAttached(name, (value as TypedArray).buffer);
+    return { shape: [value.length], data: toNumbers(value as TypedArray) };
+  }
   const { shape, data } = (value ?? {}) as { shape?: unknown; data?: unknown };
   if (!Array.isArray(shape) || !isList(data)) refuse(name, value, "an array or a tensor, { shape, data }");
   if (shape.length > maxAxes || !shape.every((axis) => Number.isInteger(axis) && axis >= 0)) {
@@ -63,6 +66,7 @@ export function toTensor(
       `${name}.shape is ${formatShape(shape.slice(0, 8))}, but it must hold up to 32 whole numbers.`,
     );
   }
+  if (data.length === 0 && ArrayBuffer.isView(data)) requireAttached(`${name}.data`, data.buffer);
   if (sizeOf(shape) !== data.length) {
     throw new ShapeError(
       `${name} has shape ${formatShape(shape)}, which takes ${sizeOf(shape)} values, but its data has ${data.length}.`,

@@ -66,10 +66,12 @@ TEST(Activation, SlopesAndBiasGradientsAreRightForEveryWidthAlsoInPlace) {
 
 TEST(Standardize, FindsAValueThatIsNotFiniteAnywhere) {
   for (Index cols = 1; cols <= 9; ++cols) {
-    const auto scaling = normals<float>(2 * cols, 1);
+    const auto offsets = normals<float>(2 * cols, 1);
+    const std::vector<float> ones(2 * cols, 1);
     std::vector<float> to(2 * (cols + 1));
     const auto isFinite = [&](const std::vector<float>& raw) {
-      return standardize({to.data(), 2, cols, cols + 1}, raw.data(), scaling.data(), scaling.data());
+      return std::isfinite(
+          standardize({to.data(), 2, cols, cols + 1}, raw.data(), {offsets.data(), nullptr, ones.data()}));
     };
     for (Index i = 0; i < 2 * cols; ++i) {
       for (const float value : {NAN, INFINITY, -INFINITY, -3e38F}) {
@@ -78,6 +80,21 @@ TEST(Standardize, FindsAValueThatIsNotFiniteAnywhere) {
         EXPECT_EQ(isFinite(raw), std::isfinite(value)) << cols << " " << i;
       }
     }
+  }
+}
+
+TEST(Standardize, TakesTheOffsetFromDoublesBeforeRoundingThem) {
+  for (Index cols = 1; cols <= 9; ++cols) {
+    const std::vector<float> offsets(cols, 1.7e9F);
+    const std::vector<float> remainders(cols, 3);
+    const std::vector<float> factors(cols, 2);
+    std::vector<double> raw(cols);
+    for (Index i = 0; i < cols; ++i) raw[i] = 1.7e9 + 3 - 0.25 * static_cast<double>(i);
+    std::vector<float> to(cols);
+    const float largest =
+        standardize({to.data(), 1, cols}, raw.data(), {offsets.data(), remainders.data(), factors.data()});
+    for (Index i = 0; i < cols; ++i) EXPECT_EQ(to[i], -0.5F * static_cast<float>(i));
+    EXPECT_EQ(largest, -to.back());
   }
 }
 
@@ -126,7 +143,8 @@ TEST(Update, FollowsAdamWAndMomentum) {
     std::vector<float> next(size);
     std::vector<float> mean(size, 0.3F);
     std::vector<float> variance(size, 0.2F);
-    const UpdateArrays arrays{next.data(), weights.data(), gradient.data(), mean.data(), variance.data(), size};
+    next = weights;
+    const UpdateArrays arrays{next.data(), gradient.data(), mean.data(), variance.data(), size};
     EXPECT_TRUE(adam ? adamUpdate(arrays, rates) : momentumUpdate(arrays, rates));
     for (Index i = 0; i < size; ++i) {
       const double g = 0.5 * gradient[i];

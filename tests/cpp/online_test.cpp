@@ -148,7 +148,7 @@ TEST(OnlineRule, ASingleLinearLayerOfANetworkTakesTheModelsStep) {
   const auto x = normals<float>(24, 3);
   const auto y = normals<float>(15, 4);
   pair.model.update(x.data(), y.data(), 1);
-  net.partialFit({.count = 1, .floats = x.data(), .targets = y.data()}, {.smoothing = 0});
+  net.partialFit({.count = 1, .inputs = x.data(), .targets = y.data()}, {.smoothing = 0});
   const Exact before = pair.a;
   pair.a = matrixOf(net.weights()[0]).cast<double>();
   pair.b = matrixOf(net.weights()[1]).cast<double>();
@@ -156,7 +156,7 @@ TEST(OnlineRule, ASingleLinearLayerOfANetworkTakesTheModelsStep) {
   EXPECT_GT((pair.a - before).norm(), 0.1);
 
   const std::size_t allocations = allocationCount();
-  net.partialFit({.count = 1, .floats = x.data(), .targets = y.data()}, {});
+  net.partialFit({.count = 1, .inputs = x.data(), .targets = y.data()}, {});
   EXPECT_EQ(allocationCount(), allocations);
 }
 

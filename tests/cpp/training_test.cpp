@@ -15,7 +15,7 @@ struct Stripes {
       asArray(&x[i * 168 + i % 3 * 14], 14) += 2;
     }
   }
-  [[nodiscard]] Samples samples() const { return {.count = std::ssize(y), .floats = x.data(), .targets = y.data()}; }
+  [[nodiscard]] Samples samples() const { return {.count = std::ssize(y), .inputs = x.data(), .targets = y.data()}; }
 
   std::vector<float> x;
   std::vector<float> y;
@@ -80,7 +80,7 @@ TEST(Prediction, OfOneLargeSampleIsTheSameOnSeveralThreads) {
       MatrixNet net(spec, {}, pool);
       const auto x = normals<float>(net.architecture().input().size(), 1);
       Eigen::ArrayXf outputs(5);
-      net.predict({{.count = 1, .floats = x.data()}}, outputs.data());
+      net.predict({{.count = 1, .inputs = x.data()}}, outputs.data());
       return outputs;
     };
     const Eigen::ArrayXf single = outputsWith(1);
@@ -116,8 +116,8 @@ TEST(Training, DivergenceKeepsWeightsThatWork) {
     FitOptions options = lasting(20, Optimizer::Sgd);
     options.learningRate = rate;
     const auto training = net.startFit(train.samples(), {}, options);
-    expectError(ErrorKind::Divergence, "last finite weights", [&] { finish(*training); });
-    EXPECT_TRUE(std::isfinite(net.evaluate(train.samples()).loss));
+    expectError(ErrorKind::Divergence, "Learning diverged", [&] { finish(*training); });
+    EXPECT_LT(net.evaluate(train.samples()).meanLoss(), 2);
   }
 }
 
@@ -128,21 +128,6 @@ TEST(InitialWeights, AreOrthogonalAndFollowTheSeed) {
   EXPECT_LT((a.lazyProduct(a.transpose()) - Matrix<float>::Identity(6, 6)).norm(), 1e-5);
   EXPECT_EQ(weights, initialWeights(architecture, 4));
   EXPECT_NE(weights, initialWeights(architecture, 5));
-}
-
-TEST(Scaling, EvensOutRowsInDifferentUnits) {
-  Scaling scaling({1, 3, 4}, Scaling::Of::Inputs);
-  const std::vector<float> units{1e-4F, 1, 1e5F};
-  for (int s = 0; s < 2000; ++s) {
-    auto sample = normals<float>(12, s);
-    for (int i = 0; i < 12; ++i) sample[i] = (sample[i] + 300) * units[i / 4];
-    scaling.observe(sample.data());
-  }
-  EXPECT_TRUE(scaling.update());
-  for (int i = 0; i < 12; ++i) {
-    EXPECT_NEAR(scaling.offsets()[i] / units[i / 4], 300, 0.1);
-    EXPECT_NEAR(scaling.factors()[i] * units[i / 4], 1, 0.3);
-  }
 }
 
 }  // namespace

@@ -26,9 +26,7 @@ struct Bench {
       }
     }
   }
-  [[nodiscard]] Measurements rows() const {
-    return {{std::ssize(x), nullptr, x.data(), y.data()}, parameters.data(), 2};
-  }
+  [[nodiscard]] Measurements rows() const { return {{std::ssize(x), x.data(), y.data()}, parameters.data(), 2}; }
 
   NetworkSpec spec{{1}, {{{3}, Activation::Tanh}}, {2}};
   std::vector<double> parameters;

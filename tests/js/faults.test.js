@@ -83,8 +83,33 @@ describe("a refused call names its cause and leaves the model as it was", () => 
     );
     expectError(() => net.setWeights({ "head.bias": [1, 2, 1e39] }), ValueError, "finite");
     expectError(() => net.setWeights({ "head.bais": [1, 2, 3] }), ValueError, 'Did you mean "head.bias"?');
+    expectError(() => net.setWeights(Promise.resolve({})), ValueError, "a promise that was not awaited");
     expect(net.save()).toEqual(before);
   });
+
+  test("a detached array", () => {
+    const data = new Float32Array(48);
+    structuredClone(data, { transfer: [data.buffer] });
+    const net = new MatrixNet(spec);
+    for (const value of [data, { shape: [6, 8], data }]) expectError(() => net.predict(value), ValueError, "detached");
+  });
+});
+
+test("only a name that is near is suggested", async () => {
+  expectError(() => new MatrixNet({ ...spec, labels: [] }), ValueError, '"labels". The options are');
+  expectError(() => new MatrixNet({ ...spec, sede: 1 }), ValueError, 'Did you mean "seed"?');
+  await expect(new MatrixNet(spec).fit(x, y, { freeze: true })).rejects.toThrow('"freeze". The options are');
+});
+
+test("reductionReport reads its data only before it yields", async () => {
+  const data = tabulate([[0], [1], [2]], evenly(0, 1, 8), ([p], input) => p * input);
+  const model = await VaryingModel.fit(data);
+  const options = { ranks: [1, 2], refine: true };
+  const expected = await model.reductionReport(data, options);
+  const report = model.reductionReport(data, options);
+  for (const row of data.outputs) row[0] = 7;
+  options.ranks.pop();
+  expect(await report).toEqual(expected);
 });
 
 test.each([

@@ -50,6 +50,15 @@ describe("BilinearModel", () => {
     expect(teach(model, system(4), 1200)).toBeLessThan(1e-3);
   });
 
+  test.each([0, 1])("is back at its level within 100 samples of a −9999 in argument %d", (argument) => {
+    const model = new BilinearModel({ input: shape });
+    const level = teach(model, system(2), 1500, { noise: 0.1 });
+    const pair = [normals(shape, 9), system(2)(normals(shape, 9))];
+    pair[argument].data[5] = -9999;
+    model.update(...pair);
+    expect(teach(model, system(2), 100, { noise: 0.1 })).toBeLessThan(1.5 * level);
+  });
+
   test("learns a rectangular, nonlinear system from a sequence", () => {
     const [a, b] = [normals([2, 4], 1), normals([3, 5], 2)];
     const x = mapped(normals([3000, 4, 3]), (value) => 0.3 * value);
@@ -133,6 +142,37 @@ test("FieldForecaster beats repeating the last frame of a drifting wave in kelvi
     (relativeDistance(sampleOf(ahead, 0), frame(300)) * norm(frame(300).data)) / Math.sqrt(120),
     3,
   );
+});
+
+describe("FieldForecaster, far ahead,", () => {
+  const wave = (t, i) => Math.sin(0.4 * Math.floor(i / 20) + 0.3 * (i % 20) - 0.5 * t);
+  function forecastOf(field) {
+    const frame = (t) => ({ shape: [6, 20], data: new Float64Array(120).map((_, i) => field(t, i)) });
+    const forecaster = new FieldForecaster({ shape: [6, 20] });
+    for (let t = 0; t < 100; t++) forecaster.observe(frame(t));
+    const ahead = FieldForecaster.load(forecaster.save()).forecast(200);
+    const errorAt = (step) =>
+      norm(frame(100 + step).data.map((value, i) => value - ahead.data[120 * step + i])) / Math.sqrt(120);
+    return { ahead, errorAt };
+  }
+
+  test.each([
+    ["a wave", 290, 1, false],
+    ["a wave with one cell of −9999", 290, 1, true],
+    ["a ripple on a large offset", 101325, 0.002, false],
+  ])("keeps %s within its range", (_, level, amplitude, glitches) => {
+    const { ahead, errorAt } = forecastOf((t, i) =>
+      glitches && t === 70 && i === 43 ? -9999 : level + amplitude * wave(t, i),
+    );
+    expect(Math.max(...Array.from(ahead.data, (value) => Math.abs(value - level)))).toBeLessThan(1.002 * amplitude);
+    expect(errorAt(0)).toBeLessThan(0.003 * amplitude);
+    // The mean has an error of 0.71.
+    expect(Math.max(errorAt(49), errorAt(199))).toBeLessThan(0.75 * amplitude);
+  });
+
+  test("follows a steady trend out of its range", () => {
+    expect(forecastOf((t, i) => 290 + 0.1 * t * (1 + Math.floor(i / 20) / 6)).errorAt(99)).toBeLessThan(0.1);
+  });
 });
 
 describe("partialFit", () => {

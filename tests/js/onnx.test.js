@@ -2,7 +2,17 @@ import { BilinearModel, MatrixNet, ValueError, VaryingModel } from "modenet";
 import { toOnnx } from "modenet/onnx";
 import { env, InferenceSession, Tensor } from "onnxruntime-web";
 import { expect, test } from "vitest";
-import { combinations, evenly, mapped, normals, randomSource, relativeDistance, stripes, tabulate } from "./support.js";
+import {
+  combinations,
+  evenly,
+  expectError,
+  mapped,
+  normals,
+  randomSource,
+  relativeDistance,
+  stripes,
+  tabulate,
+} from "./support.js";
 
 env.wasm.numThreads = 1;
 
@@ -41,6 +51,34 @@ test.each([
     : mapped(normals([60, ...options.output.shape]), (value) => 0.1 + 50 * value);
   await net.fit(raw(60, 1), targets, { epochs: 3 });
   for (const count of [1, 7]) expectSame(await run(net, { input: raw(count, 2) }), net.predict(raw(count, 2)));
+});
+
+test("ONNX Runtime treats far values as the network does", async () => {
+  const x = mapped(normals([200, 2]), (value, i) => (i % 2 ? 9.81 + value / 100 : value));
+  const net = new MatrixNet({ input: 2, output: { classes: 2 } });
+  await net.fit(
+    x,
+    Array.from({ length: 200 }, (_, i) => Number(x.data[2 * i] > 0)),
+    { epochs: 3 },
+  );
+  expect([...net.getWeights()["input.tail"].data]).toEqual([1, 2]);
+  // A quiet head keeps the probabilities of far inputs from 0 and 1, where any two would agree.
+  net.setWeights({ "head.weight": mapped(net.getWeights()["head.weight"], (value) => value / 20) });
+  const input = { shape: [4, 2], data: Float32Array.of(-9999, 9.81, 12, 9.8, 0.1, 9.2, 1e20, 1e20) };
+  expectSame(await run(net, { input }), net.predict(input));
+});
+
+test("toOnnx refuses inputs and parameters that float32 would blur, and what is no model", async () => {
+  const net = new MatrixNet({ input: 2, output: { classes: 3 } });
+  await net.fit(
+    mapped(normals([60, 2], 1, Float64Array), (value, i) => (i % 2 ? 1.7e9 + 60 * value : value)),
+    stripes(60).y,
+    { epochs: 1 },
+  );
+  expectError(() => toOnnx(net), ValueError, /Element 1 of the input is 1\.[67].*subtract/);
+  const model = await VaryingModel.fit(tabulate([[1.7e9], [1.7e9 + 60]], evenly(0, 1, 8), (_, x) => x));
+  expectError(() => toOnnx(model), ValueError, "Parameter 0 is 1.7");
+  expectError(() => toOnnx("1"), ValueError, 'model is "1"');
 });
 
 test("ONNX Runtime agrees with a parameter-varying model, and clamps", async () => {

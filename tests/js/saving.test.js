@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
-import { BilinearModel, FieldForecaster, FormatError, MatrixNet, VaryingModel } from "modenet";
+import { crc32 } from "node:zlib";
+import { BilinearModel, FieldForecaster, FormatError, MatrixNet, ValueError, VaryingModel } from "modenet";
 import { describe, expect, test } from "vitest";
-import { evenly, expectError, normals, relativeDistance, sampleOf, stripes, tabulate } from "./support.js";
+import { evenly, expectError, mapped, normals, relativeDistance, sampleOf, stripes, tabulate } from "./support.js";
 
 const { x, y } = stripes(90);
 const spec = {
@@ -19,12 +20,24 @@ function headerOf(bytes) {
   };
 }
 
-function edited(bytes, edit) {
+/** The checksum as the manual defines it, by zlib. */
+function checksumOf(file) {
+  const start = Buffer.from(file).indexOf('"checksum":"') + 12;
+  const others = Buffer.concat([file.subarray(0, start), file.subarray(start + 8)]);
+  return { start, text: crc32(others).toString(16).padStart(8, "0") };
+}
+
+/** With a changed header or body, and a checksum that is right for them. */
+function edited(bytes, edit, editBody = (body) => body) {
   const { header, body } = headerOf(bytes);
   edit(header);
   const text = Buffer.from(JSON.stringify(header));
-  return Buffer.concat([new Uint8Array(BigUint64Array.of(BigInt(text.length)).buffer), text, body]);
+  const file = Buffer.concat([new Uint8Array(BigUint64Array.of(BigInt(text.length)).buffer), text, editBody(body)]);
+  if (header.__metadata__?.checksum) file.write(checksumOf(file).text, checksumOf(file).start);
+  return file;
 }
+
+const fixture = (name) => readFileSync(new URL(`../fixtures/${name}`, import.meta.url));
 
 describe("a loaded model", () => {
   test.each(["adam", "sgd", "kaczmarz"])(
@@ -43,15 +56,20 @@ describe("a loaded model", () => {
     },
   );
 
-  test.each([0, 1, 40])("goes on learning its scaling after %d samples of a stream", (count) => {
+  test.each([0, 1, 40, 300])("goes on learning its scaling after %d samples of a stream", (count) => {
     const net = new MatrixNet({ ...spec, output: { shape: [2, 2] } });
     const targets = normals([90, 2, 2]);
     const feed = (model, from, to) => {
-      for (let i = from; i < to; i++) model.partialFit(sampleOf(x, i), sampleOf(targets, i));
+      // It grows wider on the way.
+      for (let i = from; i < to; i++)
+        model.partialFit(
+          mapped(sampleOf(x, i % 90), (value) => value * (i < 290 ? 1 : 100)),
+          sampleOf(targets, i % 90),
+        );
     };
     feed(net, 0, count);
     const resumed = MatrixNet.load(net.save({ optimizer: true }));
-    for (const each of [net, resumed]) feed(each, count, 90);
+    for (const each of [net, resumed]) feed(each, count, 400);
     expect(resumed.getWeights()).toEqual(net.getWeights());
   });
 
@@ -80,9 +98,16 @@ describe("a loaded model", () => {
 test("the file's tensors tile its body, as safetensors demands", () => {
   const net = new MatrixNet(spec);
   net.partialFit(x, y);
-  const { header, body } = headerOf(net.save({ optimizer: true }));
+  const bytes = net.save({ optimizer: true });
+  const { header, body } = headerOf(bytes);
   const { __metadata__, ...tensors } = header;
-  expect(__metadata__).toEqual({ format: "modenet", version: "1", kind: "MatrixNet", config: expect.any(String) });
+  expect(__metadata__).toEqual({
+    checksum: checksumOf(bytes).text,
+    format: "modenet",
+    version: "2",
+    kind: "MatrixNet",
+    config: expect.any(String),
+  });
   const end = Object.values(tensors).reduce(
     (offset, { data_offsets: [begin, next] }) => (begin === offset ? next : Number.NaN),
     0,
@@ -99,7 +124,7 @@ describe("a FormatError says what is wrong with", () => {
       metadata.config = JSON.stringify(config);
     });
   test.each([
-    ["a newer file", edited(bytes, (header) => Object.assign(header.__metadata__, { version: "2" })), "newer modenet"],
+    ["a newer file", edited(bytes, (header) => Object.assign(header.__metadata__, { version: "3" })), "newer modenet"],
     ["a cut body", bytes.subarray(0, -1), "cut off"],
     ["a cut header", bytes.subarray(0, 100), "cut off"],
     ["another kind", new BilinearModel({ input: [2, 2] }).save(), "holds a BilinearModel, not a MatrixNet"],
@@ -115,21 +140,117 @@ describe("a FormatError says what is wrong with", () => {
       editConfig((network) => Object.assign(network.layers[2], { shape: [400_000] })),
       "but it holds",
     ],
-    ["a weight that is NaN", bytes.slice().fill(255, -4), "must be finite"],
+    [
+      "a weight that is NaN",
+      edited(
+        bytes,
+        () => {},
+        (body) => body.slice().fill(255, -4),
+      ),
+      "must be finite",
+    ],
+    [
+      "trailing bytes",
+      edited(
+        bytes,
+        () => {},
+        (body) => Buffer.concat([body, Buffer.of(0)]),
+      ),
+      "its tensors end at",
+    ],
+    ["an inserted byte", Buffer.concat([bytes.subarray(0, -40), Buffer.of(0), bytes.subarray(-40)]), "damaged"],
+    [
+      "tensors that overlap",
+      edited(bytes, (header) => Object.assign(header["head.bias"], { data_offsets: [0, 12] })),
+      "overlaps",
+    ],
+    [
+      "a file without its checksum",
+      edited(bytes, (header) => Reflect.deleteProperty(header.__metadata__, "checksum")),
+      "checksum",
+    ],
   ])("%s", (_, file, message) => expectError(() => MatrixNet.load(file), FormatError, message));
 });
 
-describe("files of format version 1 open", () => {
-  const read = (name) => readFileSync(new URL(`../fixtures/v1/${name}`, import.meta.url));
-  const expected = JSON.parse(read("expected.json"));
-  const input = normals([2, 3], 4);
-  test.each([
-    ["matrix-net", (bytes) => MatrixNet.load(bytes).predict(input)],
-    ["bilinear-model", (bytes) => BilinearModel.load(bytes).predict(input)],
-    ["field-forecaster", (bytes) => FieldForecaster.load(bytes).forecast(2)],
-    ["varying-model", (bytes) => VaryingModel.load(bytes).predict([0.4, 15], [[0.1], [0.8]])],
-    ["dynamic-model", (bytes) => VaryingModel.load(bytes).simulate([0.6], [1, 1, 0, -1, 0.5])],
-  ])("%s", (name, use) => {
-    expect(relativeDistance(use(read(`${name}.safetensors`)), expected[name])).toBeLessThan(1e-5);
+test("no flipped bit goes unnoticed", () => {
+  const bytes = new MatrixNet({ input: 2, layers: [], output: { classes: 2 } }).save({ metadata: { a: 1 } });
+  for (let bit = 0; bit < 8 * bytes.length; bit++) {
+    const flipped = bytes.slice();
+    flipped[bit >> 3] ^= 1 << (bit & 7);
+    expect(() => MatrixNet.load(flipped)).toThrow(FormatError);
+  }
+});
+
+test("load says what to do with a Blob, a Response or a detached buffer", () => {
+  const bytes = new MatrixNet(spec).save();
+  expectError(() => MatrixNet.load(new Blob([bytes])), ValueError, /is a Blob.*arrayBuffer\(\)/);
+  expectError(() => MatrixNet.load(new Response(bytes)), ValueError, /is a Response.*arrayBuffer\(\)/);
+  structuredClone(bytes, { transfer: [bytes.buffer] });
+  for (const detached of [bytes, bytes.buffer]) expectError(() => MatrixNet.load(detached), ValueError, "detached");
+});
+
+const input = normals([2, 3], 4);
+const kinds = [
+  ["matrix-net", MatrixNet, (model) => model.predict(input)],
+  ["bilinear-model", BilinearModel, (model) => model.predict(input)],
+  ["field-forecaster", FieldForecaster, (model) => model.forecast(2)],
+  ["varying-model", VaryingModel, (model) => model.predict([0.4, 15], [[0.1], [0.8]])],
+  ["dynamic-model", VaryingModel, (model) => model.simulate([0.6], [1, 1, 0, -1, 0.5])],
+];
+
+describe.each(kinds)("a %s", (name, Model, use) => {
+  const open = (version) => Model.load(fixture(`${version}/${name}.safetensors`));
+
+  test.each(["v1", "v2"])("of format %s opens, and is the same after saving it again", (version) => {
+    const model = open(version);
+    expect(relativeDistance(use(model), JSON.parse(fixture(`${version}/expected.json`))[name])).toBeLessThan(1e-5);
+    expect(use(Model.load(model.save({ optimizer: true })))).toEqual(use(model));
+    expect(model.metadata).toEqual(version === "v1" ? undefined : { name });
   });
+
+  test("keeps any JSON as its metadata, and refuses what JSON would lose", () => {
+    const model = open("v1");
+    for (const metadata of [{ labels: ['"é\ud800</b>\n', null], nested: { on: true } }, [1.5], "text", 0, null]) {
+      const loaded = Model.load(model.save({ metadata }));
+      expect([loaded.metadata, Model.load(loaded.save()).metadata]).toEqual([metadata, metadata]);
+    }
+    const circular = {};
+    circular.self = circular;
+    for (const metadata of [{ a: Number.NaN }, { a: new Map() }, [Float32Array.of(1)], { a: 1n }, () => 1, circular])
+      expectError(() => model.save({ metadata }), ValueError, "plain JSON");
+  });
+
+  test("is not lost without a word to JSON or a structured clone", () => {
+    expectError(() => JSON.stringify({ model: open("v1") }), ValueError, "save()");
+    expect(() => structuredClone({ model: open("v1") })).toThrow("could not be cloned");
+  });
+});
+
+test("a network of format v1 trains on, and its scaling follows new data", async () => {
+  const net = MatrixNet.load(fixture("v1/matrix-net.safetensors"));
+  const inputs = normals([500, 2, 3]);
+  const targets = { shape: [500, 2], data: inputs.data.filter((_, i) => i % 3 === 0) };
+  const shifted = mapped(inputs, (value) => 1e4 + value);
+  await net.fit(shifted, targets);
+  expect(net.evaluate(shifted, targets).rmse).toBeLessThan(0.5);
+});
+
+test("a network of format v2 keeps its large offset and its treatment of far values", () => {
+  const net = MatrixNet.load(fixture("v2/scaled-net.safetensors"));
+  const { x: rows, y: expected } = JSON.parse(fixture("v2/expected.json"))["scaled-net"];
+  expect(relativeDistance(net.predict(rows), expected)).toBeLessThan(1e-5);
+});
+
+test("a stream that is saved with its state holds each element's values in order, and so no sample", () => {
+  const net = new MatrixNet({ input: 2, output: { classes: 2 } });
+  for (const row of [
+    [3, 10],
+    [1, 30],
+    [2, 20],
+  ])
+    net.partialFit(row, 0);
+  expect(Object.keys(headerOf(net.save()).header).filter((name) => name.startsWith("optimizer."))).toEqual([]);
+  const { header, body } = headerOf(net.save({ optimizer: true }));
+  const window = new Float64Array(body.slice(...header["optimizer.input.window"].data_offsets).buffer);
+  expect([...window.subarray(0, 8)]).toEqual([1, 10, 2, 20, 3, 30, 0, 0]);
 });

@@ -12,6 +12,8 @@ export function randomSource(seed = 1) {
   return uniform;
 }
 
+export const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
+
 export const sizeOf = (shape) => shape.reduce((a, b) => a * b, 1);
 
 export function normals(shape, seed = 1, Data = Float32Array) {

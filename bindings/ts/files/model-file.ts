@@ -1,10 +1,15 @@
 import { FormatError, ShapeError, ValueError } from "../errors.js";
-import { refuse } from "../options.js";
+import type { Metadata, Model } from "../model.js";
+import { checkNames, kindOf, refuse } from "../options.js";
 import { copyIn, type FloatTensor, type NamedWindow } from "../runtime/named-arrays.js";
+import { blankChecksum, requireIntact, seal } from "./checksum.js";
+import { encodeMetadata } from "./metadata.js";
+import { migrateFromVersion1 } from "./migrations.js";
 import { parseJson, readSafetensors, writeSafetensors } from "./safetensors.js";
+import { viewOf } from "./view.js";
 
-// The layout is described in docs/saving.md. A change needs a new version, a migration here, and a new fixture.
-const formatVersion = 1;
+// The layout is described in docs/saving.md. A change needs a new version, a migration, and a new fixture.
+const formatVersion = 2;
 
 export type ModelKind = "MatrixNet" | "BilinearModel" | "FieldForecaster" | "VaryingModel";
 export type ModelBytes = Uint8Array | ArrayBuffer;
@@ -14,22 +19,55 @@ export interface ModelFile<Config> {
   tensors: Record<string, FloatTensor>;
 }
 
-export function writeModel(kind: ModelKind, { config, tensors }: ModelFile<unknown>): Uint8Array<ArrayBuffer> {
-  const metadata = { format: "modenet", version: String(formatVersion), kind, config: JSON.stringify(config) };
-  return writeSafetensors({ metadata, tensors });
+export interface SaveOptions {
+  /** Includes a `MatrixNet`'s optimizer state, so that training resumes exactly. Default: false. */
+  optimizer?: boolean;
+  /** Any JSON, such as the names of the classes. It comes back as the loaded model's `metadata`. */
+  metadata?: unknown;
+}
+
+/** Checks the options of `save`. */
+export function wantsOptimizer(options: SaveOptions): boolean {
+  checkNames(options, ["optimizer", "metadata"]);
+  const { optimizer = false } = options;
+  return typeof optimizer === "boolean" ? optimizer : refuse("optimizer", optimizer, "true or false");
+}
+
+/** `kept` is the model's own metadata, which that of the options replaces. */
+export function writeModel(
+  kind: ModelKind,
+  { config, tensors }: ModelFile<unknown>,
+  kept: Metadata,
+  options: SaveOptions,
+): Uint8Array<ArrayBuffer> {
+  wantsOptimizer(options);
+  const { metadata: own = kept } = options;
+  const metadata = {
+    checksum: blankChecksum,
+    format: "modenet",
+    version: String(formatVersion),
+    kind,
+    config: JSON.stringify(config),
+    ...(own !== undefined && { metadata: encodeMetadata(own) }),
+  };
+  return seal(writeSafetensors({ metadata, tensors }));
+}
+
+function toBytes(bytes: ModelBytes): Uint8Array {
+  if (!ArrayBuffer.isView(bytes) && kindOf(bytes) !== "ArrayBuffer") {
+    const cure = ["Blob", "File", "Response"].includes(kindOf(bytes)) ? ": await its arrayBuffer() first" : "";
+    refuse("bytes", bytes, `a Uint8Array or an ArrayBuffer${cure}`);
+  }
+  return viewOf(bytes, "bytes");
 }
 
 /** Reads a file of one kind and hands it to `build`, whose complaints are then about the file. */
-export function readModel<Config, Model>(
+export function readModel<Config, Loaded extends Model>(
   bytes: ModelBytes,
   kind: ModelKind,
-  build: (file: ModelFile<Config>) => Model,
-): Model {
-  const isBuffer = Object.prototype.toString.call(bytes) === "[object ArrayBuffer]";
-  if (!isBuffer && !ArrayBuffer.isView(bytes)) refuse("bytes", bytes, "a Uint8Array or an ArrayBuffer");
-  const file = ArrayBuffer.isView(bytes)
-    ? new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength)
-    : new Uint8Array(bytes);
+  build: (file: ModelFile<Config>) => Loaded,
+): Loaded {
+  const file = toBytes(bytes);
   const { metadata, tensors } = readSafetensors(file);
   if (metadata.format !== "modenet") throw new FormatError("This safetensors file was not saved by modenet.");
   if (Number(metadata.version) > formatVersion) {
@@ -37,13 +75,18 @@ export function readModel<Config, Model>(
       `The file has format version ${metadata.version}, from a newer modenet; this one reads up to ${formatVersion}. Upgrade modenet.`,
     );
   }
-  if (metadata.version !== String(formatVersion))
+  const isVersion1 = metadata.version === "1" && !("checksum" in metadata);
+  if (!isVersion1) requireIntact(file);
+  if (!isVersion1 && metadata.version !== String(formatVersion))
     throw new FormatError("The file is damaged: it has no valid format version.");
   if (metadata.kind !== kind) {
     throw new FormatError(`The file holds a ${metadata.kind}, not a ${kind}. Use ${metadata.kind}.load.`);
   }
+  const content = { config: parseJson(String(metadata.config), "config"), tensors };
+  if (isVersion1) migrateFromVersion1(kind, content);
+  const own = "metadata" in metadata ? parseJson(`{"own":${metadata.metadata}}`, "metadata").own : undefined;
   try {
-    return build({ config: parseJson(String(metadata.config), "config") as Config, tensors });
+    return Object.assign(build(content as ModelFile<Config>), { metadata: own });
   } catch (cause) {
     if (!(cause instanceof ShapeError || cause instanceof ValueError)) throw cause;
     throw new FormatError(`The file is damaged: ${cause.message}`, { cause });
@@ -68,7 +111,7 @@ export function fill(
 }
 
 /** Runs `setUp` on a model that was just made, and disposes of it if that fails. */
-export function completing<Model extends { dispose(): void }>(model: Model, setUp: (model: Model) => void): Model {
+export function completing<Made extends Model>(model: Made, setUp: (model: Made) => void): Made {
   try {
     setUp(model);
     return model;

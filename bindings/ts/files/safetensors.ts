@@ -1,3 +1,4 @@
+import { strFromU8, strToU8 } from "fflate";
 import { FormatError } from "../errors.js";
 import { keysOf } from "../options.js";
 import type { FloatTensor } from "../runtime/named-arrays.js";
@@ -20,7 +21,7 @@ export function writeSafetensors({ metadata, tensors }: Safetensors): Uint8Array
     header[name] = { dtype: `F${8 * data.BYTES_PER_ELEMENT}`, shape, data_offsets: [size, size + data.byteLength] };
     size += data.byteLength;
   }
-  const text = new TextEncoder().encode(JSON.stringify(header));
+  const text = strToU8(JSON.stringify(header));
   let offset = lengthBytes + Math.ceil(text.length / 8) * 8;
   const file = new Uint8Array(offset + size).fill(0x20, lengthBytes, offset);
   new DataView(file.buffer).setBigUint64(0, BigInt(offset - lengthBytes), true);
@@ -55,21 +56,34 @@ export function readSafetensors(file: Uint8Array): Safetensors {
     new FormatError(`The file is cut off: it has ${file.length} bytes, but needs at least ${needed}.`);
   if (start > file.length) throw cutOff(start);
 
-  const { __metadata__, ...entries } = parseJson(new TextDecoder().decode(file.slice(lengthBytes, start)), "header");
+  const { __metadata__, ...entries } = parseJson(strFromU8(file.slice(lengthBytes, start)), "header");
   const metadata = (keysOf(__metadata__) ? __metadata__ : {}) as Record<string, string>;
-  let total = start;
-  const tensors = Object.entries(entries).map(([name, entry]) => {
+  const places = Object.entries(entries).map(([name, entry]) => {
     const { dtype, shape, data_offsets: offsets } = (entry ?? {}) as Record<string, unknown>;
     const Data = dtype === "F32" ? Float32Array : dtype === "F64" ? Float64Array : undefined;
     if (!Data) throw new FormatError(`The file is not a modenet model: "${name}" is neither F32 nor F64.`);
-    const [begin = 0, end = -1] = areCounts(offsets) ? offsets : [];
+    const [begin = 0, end = -1] = areCounts(offsets) && offsets.length === 2 ? offsets : [];
     if (!areCounts(shape) || end - begin !== sizeOf(shape) * Data.BYTES_PER_ELEMENT) {
       throw new FormatError(`The file is damaged: the shape of "${name}" does not match its length.`);
     }
-    // Tensors may not overlap, or a small file could ask for any amount of memory.
-    total += end - begin;
-    if (Math.max(start + end, total) > file.length) throw cutOff(Math.max(start + end, total));
-    return [name, { shape, data: new Data(new Uint8Array(file.subarray(start + begin, start + end)).buffer) }] as const;
+    return { name, shape, Data, begin: start + begin, end: start + end };
   });
+
+  // The format demands that the tensors cover the rest of the file, with no gap and no overlap.
+  let covered = start;
+  for (const { name, begin, end } of [...places].sort((a, b) => a.begin - b.begin || a.end - b.end)) {
+    if (begin !== covered)
+      throw new FormatError(
+        `The file is damaged: "${name}" ${begin < covered ? "overlaps a tensor" : "follows a gap"}.`,
+      );
+    covered = end;
+  }
+  if (covered > file.length) throw cutOff(covered);
+  if (covered < file.length)
+    throw new FormatError(`The file is damaged: it has ${file.length} bytes, but its tensors end at ${covered}.`);
+  const tensors = places.map(({ name, shape, Data, begin, end }) => [
+    name,
+    { shape, data: new Data(new Uint8Array(file.subarray(begin, end)).buffer) },
+  ]);
   return { metadata, tensors: Object.fromEntries(tensors) };
 }

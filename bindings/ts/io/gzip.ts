@@ -1,9 +1,9 @@
 import { crc32 } from "@exodus/bytes/crc.js";
 import { Gunzip } from "fflate";
 import { FormatError, ValueError } from "../errors.js";
+import { viewOf } from "../files/view.js";
 import { yieldToEventLoop } from "../runtime/job.js";
 import { maxFileBytes, requireFits, sliceBytes } from "./limits.js";
-import { viewOf } from "./view.js";
 
 /** Each member ends with the CRC-32 and the size of its content (RFC 1952). */
 const trailerBytes = 8;

@@ -1,14 +1,11 @@
 import { FormatError, ValueError } from "../errors.js";
-import { refuse } from "../options.js";
+import { viewOf } from "../files/view.js";
+import { kindOf, refuse } from "../options.js";
 import { gunzip, isGzip } from "./gzip.js";
 import { requireFits } from "./limits.js";
-import { viewOf } from "./view.js";
 
 /** A file's bytes, plain or gzipped. */
 export type Source = ArrayBufferView | ArrayBuffer | Blob | Response;
-
-/** Unlike `instanceof`, this knows the objects of another realm, such as an iframe or a test's sandbox. */
-const classOf = (value: unknown) => Object.prototype.toString.call(value).slice("[object ".length, -1);
 
 /** The Blob of jsdom, in which components are tested, can be read in no other way. */
 function readWithFileReader(blob: Blob): Promise<ArrayBuffer> {
@@ -21,10 +18,10 @@ function readWithFileReader(blob: Blob): Promise<ArrayBuffer> {
 }
 
 async function rawBytes(source: Source): Promise<Uint8Array> {
-  if (ArrayBuffer.isView(source) || classOf(source).endsWith("ArrayBuffer")) return viewOf(source as ArrayBuffer);
+  if (ArrayBuffer.isView(source) || kindOf(source).endsWith("ArrayBuffer")) return viewOf(source as ArrayBuffer);
   const body = source as Partial<Blob & Response> | undefined;
   if (typeof body?.arrayBuffer !== "function") {
-    if (!["Blob", "File"].includes(classOf(source))) refuse("source", source, "bytes, a Blob or a Response");
+    if (!["Blob", "File"].includes(kindOf(source))) refuse("source", source, "bytes, a Blob or a Response");
     return viewOf(await readWithFileReader(source as Blob));
   }
   if (body.ok === false)

@@ -6,7 +6,7 @@ import { checkJobOptions, runJob } from "../runtime/job.js";
 import { type PlacedSamples, placeSamples, type SampleShapes } from "./samples.js";
 import type { EpochRecord, FitOptions, FitProgress, History, Metrics } from "./types.js";
 
-interface Plan extends Pick<History, "optimizer" | "batchSize" | "learningRate"> {
+interface Plan extends Pick<History, "optimizer" | "batchSize" | "learningRate" | "outliers"> {
   epochs: number;
   samplesPerEpoch: number;
 }
@@ -20,7 +20,7 @@ interface Slice {
 }
 
 function placeValidation(arena: Arena, { validation }: FitOptions, shapes: SampleShapes): PlacedSamples {
-  if (validation === undefined || typeof validation === "number") return [0, 0, false, 0];
+  if (validation === undefined || typeof validation === "number") return [0, 0, 0, 0, 0];
   checkNames(validation, ["x", "y"], "validation");
   return placeSamples(arena, validation.x, validation.y, shapes, "validation.");
 }

@@ -1,29 +1,35 @@
 import { answer, type Batch } from "../batch.js";
 import { ShapeError } from "../errors.js";
 import { completing, type ModelBytes, readModel, requireHolds } from "../files/model-file.js";
+import { Model } from "../model.js";
 import { keysOf, refuse } from "../options.js";
 import { core, created, type Raw } from "../runtime/core.js";
 import { Handle } from "../runtime/handle.js";
 import { heapUpTo, scratch, take } from "../runtime/heap.js";
-import { copyIn, copyOut } from "../runtime/named-arrays.js";
-import { answerInRuns, type Question } from "../runtime/runs.js";
+import { copyOut } from "../runtime/named-arrays.js";
+import { type AnswerType, answerInRuns, type Question } from "../runtime/runs.js";
 import { sizeOf, type Tensor, type TensorLike } from "../tensor.js";
 import { fit } from "./fit.js";
-import { inputsOf, isBytes, placeInputs, placeSamples, type SampleShapes } from "./samples.js";
-import { restore, type SavedConfig, save, scalings, weightsOf } from "./saving.js";
+import { codeOf, exactType, inputsOf, placeSamples, type SampleShapes } from "./samples.js";
+import { restore, type SavedConfig, save } from "./saving.js";
+import { setWeights, weightsOf } from "./scaling.js";
 import { summarise } from "./summary.js";
 import type {
+  ClassOutput,
   Evaluation,
   FitOptions,
   History,
   LayerInfo,
   MatrixNetConfig,
   MatrixNetOptions,
-  Metrics,
+  Output,
   PaperOptions,
   PartialFitOptions,
+  Prediction,
   SaveOptions,
+  Scored,
   Shape,
+  UpdateMetrics,
   Weights,
 } from "./types.js";
 
@@ -47,7 +53,7 @@ export function blankNet(options: MatrixNetOptions): MatrixNet {
 }
 
 /** A network of layers Y = f(A·X·B + C), which learns from matrices without flattening them. */
-export class MatrixNet {
+export class MatrixNet<Kind extends Output = Output> extends Model {
   readonly #handle: Handle<Raw.MatrixNet>;
   readonly #shapes: SampleShapes;
   readonly #output: Shape;
@@ -58,7 +64,8 @@ export class MatrixNet {
     handleOf = (net) => net.#handle;
   }
 
-  constructor(options: MatrixNetOptions) {
+  constructor(options: MatrixNetOptions<Kind>) {
+    super();
     const raw = created(core().createMatrixNet(options, blank));
     const { input, output } = raw.options() as MatrixNetConfig;
     const classifies = "classes" in output;
@@ -69,19 +76,20 @@ export class MatrixNet {
   }
 
   /** The paper's network: `depth` bilinear layers of the input's size without biases, trained by `"kaczmarz"`. */
-  static paper(options: PaperOptions): MatrixNet {
-    return new MatrixNet(core().paperOptions(options));
+  static paper(options: PaperOptions): MatrixNet<ClassOutput> {
+    return new MatrixNet<ClassOutput>(core().paperOptions(options));
   }
 
-  static load(bytes: ModelBytes): MatrixNet {
+  /** Opens a saved network. `load<ClassOutput>` tells TypeScript that it is a classifier. */
+  static load<Kind extends Output = Output>(bytes: ModelBytes): MatrixNet<Kind> {
     return readModel<SavedConfig, MatrixNet>(bytes, "MatrixNet", (file) => {
       requireHolds(file.tensors, core().countParameters(file.config.network));
       return completing(blankNet(file.config.network), (net) => restore(net.#handle.get(), file));
-    });
+    }) as MatrixNet<Kind>;
   }
 
   /** Options that make this network again, untrained, with every default spelled out. */
-  get config(): MatrixNetConfig {
+  get config(): MatrixNetConfig<Kind> {
     return this.#handle.get().options();
   }
 
@@ -96,29 +104,33 @@ export class MatrixNet {
   }
 
   /** Learns from these samples now, once and in their order. Returns how they scored just before. */
-  partialFit(x: TensorLike, y: TensorLike, options?: PartialFitOptions): Metrics {
+  partialFit(x: TensorLike, y: TensorLike, options?: PartialFitOptions): Scored<Kind, UpdateMetrics> {
     const net = this.#handle.getIdle("partialFit");
     try {
-      const [count, inputs, bytes, targets] = placeSamples(scratch, x, y, this.#shapes);
-      const address = scratch.reserve("f64", 2, "metrics");
-      net.partialFit(count, inputs, bytes, targets, options, address);
-      const { f64 } = heapUpTo(address + 16);
+      const [count, inputs, inputType, targets, targetType] = placeSamples(scratch, x, y, this.#shapes);
+      const address = scratch.reserve("f64", 3, "metrics");
+      net.partialFit(count, inputs, inputType, targets, targetType, options, address);
+      const { f64 } = heapUpTo(address + 24);
       const loss = f64[address / 8] as number;
       const score = f64[address / 8 + 1] as number;
-      return this.#shapes.classifies ? { loss, accuracy: score } : { loss, rmse: score };
+      const outliers = f64[address / 8 + 2] as number;
+      const metrics: UpdateMetrics = this.#shapes.classifies ? { loss, accuracy: score } : { loss, rmse: score };
+      if (outliers > 0) metrics.outliers = outliers;
+      return metrics as Scored<Kind, UpdateMetrics>;
     } finally {
       scratch.release();
     }
   }
 
   /** Class probabilities, or outputs in the targets' units. */
-  predict(x: TensorLike): Tensor<Float32Array> {
+  predict(x: TensorLike): Prediction<Kind> {
     const batch = inputsOf(x, this.#shapes);
-    return answer(
-      batch,
-      this.#output,
-      answerInRuns(batch, this.#question("predict", batch, "f32", sizeOf(this.#output))),
-    );
+    const width = sizeOf(this.#output);
+    const question =
+      !this.#shapes.classifies && this.#handle.get().blursTargets()
+        ? this.#question("predictDoubles", batch, "f64", width)
+        : this.#question("predict", batch, "f32", width);
+    return answer(batch, this.#output, answerInRuns<"f32" | "f64">(batch, question)) as Prediction<Kind>;
   }
 
   /** The most probable class of each sample. */
@@ -127,23 +139,24 @@ export class MatrixNet {
     return answerInRuns(batch, this.#question("classify", batch, "i32", 1));
   }
 
-  #question<To extends "f32" | "i32">(
-    call: "predict" | "classify",
+  #question<To extends AnswerType>(
+    call: "predict" | "predictDoubles" | "classify",
     { data }: Batch,
     to: To,
     width: number,
   ): Question<To> {
     const net = this.#handle.get();
-    const bytes = isBytes(data);
+    const from = exactType(data);
+    const type = codeOf(from);
     return {
-      from: bytes ? "u8" : "f32",
+      from,
       to,
       width,
-      ask: (count, inputs, first, fetch, outputs) => net[call](count, inputs, bytes, first, fetch, outputs),
+      ask: (count, inputs, first, fetch, outputs) => net[call](count, inputs, type, first, fetch, outputs),
     };
   }
 
-  evaluate(x: TensorLike, y: TensorLike): Evaluation {
+  evaluate(x: TensorLike, y: TensorLike): Scored<Kind, Evaluation> {
     const net = this.#handle.get();
     try {
       const samples = placeSamples(scratch, x, y, this.#shapes);
@@ -162,7 +175,8 @@ export class MatrixNet {
     const { data, count } = inputsOf(sample, this.#shapes, "sample");
     if (count !== 1) throw new ShapeError(`sample holds ${count} samples, but activations takes one.`);
     try {
-      return Object.values(copyOut<Float32Array>(net.activations(placeInputs(scratch, data), isBytes(data))));
+      const type = exactType(data);
+      return Object.values(copyOut<Float32Array>(net.activations(scratch.put(type, data, "sample"), codeOf(type))));
     } finally {
       scratch.release();
     }
@@ -178,19 +192,16 @@ export class MatrixNet {
     return weightsOf(this.#handle.get());
   }
 
-  /** Replaces the arrays that are named. A scaling that is set this way is not learned again. */
+  /** Replaces the arrays that are named. A scaling that is set by hand, without its `bound`, is never learned again. */
   setWeights(weights: Record<string, TensorLike>): void {
     const net = this.#handle.getIdle("setWeights");
     if (!keysOf(weights)) refuse("weights", weights, "an object like that of getWeights()");
-    const changed = copyIn(net.weights(), weights);
-    for (const scaling of scalings) {
-      if (changed.some((name) => name.startsWith(`${scaling}.`))) net.settleScaling(scaling === "target");
-    }
+    setWeights(net, weights);
   }
 
   /** A safetensors file, for `MatrixNet.load`. */
   save(options: SaveOptions = {}): Uint8Array<ArrayBuffer> {
-    return save(this.#handle.get(), options);
+    return save(this.#handle.get(), this.metadata, options);
   }
 
   /** Frees the network's memory now. A fit in progress rejects with a `DisposedError`. */
@@ -198,7 +209,7 @@ export class MatrixNet {
     this.#handle.dispose();
   }
 
-  [Symbol.dispose](): void {
-    this.dispose();
+  get [Symbol.toStringTag](): string {
+    return "MatrixNet";
   }
 }

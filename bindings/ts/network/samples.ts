@@ -10,26 +10,60 @@ export interface SampleShapes {
   classifies: boolean;
 }
 
-/** The arguments that stand for samples in a call to the core. */
-export type PlacedSamples = [count: number, x: number, isBytes: boolean, y: number];
+// In the order of the core's Values::Type.
+const valueTypes = ["u8", "f32", "f64"] as const;
+export type ValueType = (typeof valueTypes)[number];
+export const codeOf = (type: ValueType) => valueTypes.indexOf(type);
 
-export function isBytes(data: NumberArray): boolean {
-  return data.BYTES_PER_ELEMENT === 1 && data[Symbol.toStringTag] !== "Int8Array";
+/** The arguments that stand for samples in a call to the core. */
+export type PlacedSamples = [count: number, x: number, xType: number, y: number, yType: number];
+
+/** The narrowest type in the heap that holds any value of this array. */
+export function exactType(data: NumberArray): ValueType {
+  const name = data[Symbol.toStringTag];
+  if (data.BYTES_PER_ELEMENT === 1) return name === "Int8Array" ? "f32" : "u8";
+  return data.BYTES_PER_ELEMENT === 2 || name === "Float32Array" ? "f32" : "f64";
+}
+
+// Up to so many values, doubles cost less than finding out whether they are needed.
+const fewValues = 2 ** 16;
+const probedSamples = 32;
+// Float32 resolves a difference of this share of a value to one part in 16,000.
+const resolvedShare = 2 ** -10;
+
+/** Whether some element mostly differs between samples by only a tiny share of its size. */
+function hasLargeOffset({ data, count }: Batch): boolean {
+  const size = data.length / count;
+  const stride = Math.ceil(count / probedSamples) * size;
+  for (let i = 0; i < size; i++) {
+    let votes = 0;
+    for (let at = i + stride; at < data.length; at += stride) {
+      const step = Math.abs((data[at] as number) - (data[at - stride] as number));
+      if (step > 0) votes += step < resolvedShare * Math.abs(data[at] as number) ? 1 : -1;
+    }
+    if (votes > 0) return true;
+  }
+  return false;
+}
+
+/** A large batch that stays in the heap takes half the room as float32, wherever that loses nothing that matters. */
+function typeToHold(batch: Batch): ValueType {
+  const type = exactType(batch.data);
+  const isLarge = batch.data.length > fewValues && batch.count >= probedSamples;
+  return type === "f64" && isLarge && !hasLargeOffset(batch) ? "f32" : type;
 }
 
 export function inputsOf(x: unknown, shapes: SampleShapes, name = "x"): Batch {
-  return toBatch(x, shapes.input, name, "this network");
-}
-
-export function placeInputs(arena: Arena, data: NumberArray, name = "x"): number {
-  return arena.put(isBytes(data) ? "u8" : "f32", data, name);
+  return toBatch(x, shapes.input, name, "this network", Float64Array);
 }
 
 export function placeSamples(arena: Arena, x: unknown, y: unknown, shapes: SampleShapes, prefix = ""): PlacedSamples {
   const inputs = inputsOf(x, shapes, `${prefix}x`);
   const owner = shapes.classifies ? "a classifier, which wants one class index for each sample," : "this network";
-  const targets = toBatch(y, shapes.target, `${prefix}y`, owner);
+  const targets = toBatch(y, shapes.target, `${prefix}y`, owner, Float64Array);
   requireSameCount(inputs, `${prefix}x`, targets, `${prefix}y`);
-  const address = placeInputs(arena, inputs.data, `${prefix}x`);
-  return [inputs.count, address, isBytes(inputs.data), arena.put("f32", targets.data, `${prefix}y`)];
+  const xType = typeToHold(inputs);
+  const yType = typeToHold(targets);
+  const address = arena.put(xType, inputs.data, `${prefix}x`);
+  return [inputs.count, address, codeOf(xType), arena.put(yType, targets.data, `${prefix}y`), codeOf(yType)];
 }

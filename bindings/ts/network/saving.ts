@@ -1,55 +1,44 @@
-import { fill, type ModelFile, writeModel } from "../files/model-file.js";
-import { checkNames, refuse } from "../options.js";
+import { fill, type ModelFile, wantsOptimizer, writeModel } from "../files/model-file.js";
+import type { Metadata } from "../model.js";
+import { refuse } from "../options.js";
 import type { Raw } from "../runtime/core.js";
-import { copyOut, type NamedWindow } from "../runtime/named-arrays.js";
-import type { MatrixNetConfig, Optimizer, SaveOptions, Weights } from "./types.js";
+import { copyOut } from "../runtime/named-arrays.js";
+import { isOptionalPart, type ScalingName, type ScalingState, scalings, statesOf, weightsOf } from "./scaling.js";
+import type { MatrixNetConfig, Optimizer, SaveOptions } from "./types.js";
 
 export interface SavedConfig {
   network: MatrixNetConfig;
+  scaling: Record<ScalingName, ScalingState>;
   /** Whose state the file holds. */
   optimizerState?: Optimizer;
 }
 
-export const scalings = ["input", "target"] as const;
-
-export const isScaling = (name: string) => name.startsWith("input.") || name.startsWith("target.");
 const isOptimizerState = (name: string) => name.startsWith("optimizer.");
+const isStreamState = (name: string) => /^optimizer\.(input|target)\./.test(name);
 
-/** Scalings are left out until they have been learned. */
-export function weightsOf(net: Raw.MatrixNet): Weights {
-  const hasScaling = net.hasScaling();
-  return copyOut((net.weights() as NamedWindow[]).filter(({ name }) => hasScaling || !isScaling(name)));
-}
-
-export function wantsOptimizer(options: SaveOptions): boolean {
-  checkNames(options, ["optimizer"]);
-  const { optimizer = false } = options;
-  return typeof optimizer === "boolean" ? optimizer : refuse("optimizer", optimizer, "true or false");
-}
-
-export function save(net: Raw.MatrixNet, options: SaveOptions): Uint8Array<ArrayBuffer> {
+export function save(net: Raw.MatrixNet, metadata: Metadata, options: SaveOptions): Uint8Array<ArrayBuffer> {
   const withOptimizer = wantsOptimizer(options);
   const config: SavedConfig = {
     network: net.options(),
+    scaling: statesOf(net),
     ...(withOptimizer && { optimizerState: net.currentOptimizer() }),
   };
-  const state = copyOut(
-    (net.trainingState() as NamedWindow[]).filter(({ name }) => withOptimizer || !isOptimizerState(name)),
-  );
-  return writeModel("MatrixNet", { config, tensors: { ...weightsOf(net), ...state } });
+  const tensors = { ...weightsOf(net), ...(withOptimizer && copyOut(net.trainingState())) };
+  return writeModel("MatrixNet", { config, tensors }, metadata, options);
 }
 
 export function restore(net: Raw.MatrixNet, { config, tensors }: ModelFile<SavedConfig>): void {
-  const hasScaling = "input.offset" in tensors;
-  net.useOptimizer(config.optimizerState);
-  for (const name of hasScaling ? scalings : []) {
-    if (`${name}.statistics` in tensors) net.resumeScaling(name === "target");
-    else net.settleScaling(name === "target");
-  }
   const part = (ofState: boolean) =>
-    Object.fromEntries(
-      Object.entries(tensors).filter(([name]) => ofState === (isOptimizerState(name) || name.endsWith(".statistics"))),
-    );
-  fill(net.weights(), part(false), (name) => !hasScaling && isScaling(name));
-  fill(net.trainingState(), part(true), () => config.optimizerState === undefined);
+    Object.fromEntries(Object.entries(tensors).filter(([name]) => ofState === isOptimizerState(name)));
+  const stateOf = (name: ScalingName) =>
+    config.scaling?.[name] ?? refuse("scaling", config.scaling, "each scaling's state");
+  const isBlank = (name: string) => scalings.some((each) => name.startsWith(`${each}.`) && stateOf(each) === "blank");
+  fill(net.weights(), part(false), (name) => isBlank(name) || isOptionalPart(name));
+  net.useOptimizer(config.optimizerState);
+  for (const name of scalings) {
+    // A classifier's targets are labels, which are never scaled.
+    if (name === "input" || "target.offset" in tensors) net.declareScaling(name === "target", stateOf(name));
+    if (`optimizer.${name}.window` in tensors) net.resumeStream(name === "target");
+  }
+  fill(net.trainingState(), part(true), (name) => config.optimizerState === undefined || isStreamState(name));
 }

@@ -1,6 +1,8 @@
 import type { JobOptions } from "../runtime/job.js";
 import type { Tensor, TensorLike } from "../tensor.js";
 
+export type { SaveOptions } from "../files/model-file.js";
+
 export type Activation = "relu" | "leakyRelu" | "tanh" | "sigmoid" | "identity";
 export type Optimizer = "adam" | "sgd" | "kaczmarz";
 
@@ -16,9 +18,20 @@ export interface LayerOptions {
   residual?: boolean;
 }
 
-export interface MatrixNetOptions {
-  input: Shape;
-  output: ({ classes: number } | { shape: Shape }) & { activation?: Activation };
+export interface ClassOutput {
+  classes: number;
+}
+
+export interface RegressionOutput {
+  shape: Shape | number;
+}
+
+export type Output = ClassOutput | RegressionOutput;
+
+export interface MatrixNetOptions<Kind extends Output = Output> {
+  /** The shape of one sample. A number stands for a vector of that length. */
+  input: Shape | number;
+  output: Kind & { activation?: Activation };
   /** The hidden layers. Default: the preset's. */
   layers?: readonly (Shape | number | LayerOptions)[];
   /** Chooses the layers when none are given. Default: `"fast"`. */
@@ -97,6 +110,21 @@ export interface Evaluation extends Metrics {
   confusion?: Tensor<Int32Array>;
 }
 
+export interface UpdateMetrics extends Metrics {
+  /** How many of the samples a regression did not learn from, because they lie so far out. Missing if none. */
+  outliers?: number;
+}
+
+/** Some metrics, with the fields that this kind of network always gives made certain. */
+export type Scored<Kind extends Output, Fields extends Metrics> = Kind extends ClassOutput
+  ? Fields & Required<Pick<Fields, keyof Fields & ("accuracy" | "confusion")>>
+  : Fields & { rmse: number };
+
+/** Probabilities are float32. So are a regression's outputs, unless they vary too little beside their size for that. */
+export type Prediction<Kind extends Output> = Tensor<
+  Kind extends ClassOutput ? Float32Array : Float32Array | Float64Array
+>;
+
 /** The metrics are over the training samples, each as it scored just before it was learned from. */
 export interface EpochRecord extends Metrics {
   validation?: Metrics;
@@ -110,6 +138,8 @@ export interface History {
   stoppedEarly: boolean;
   /** With `patience`, the epoch whose weights were kept, counted from 1. */
   bestEpoch?: number;
+  /** The samples that a regression set aside, as indices into `x`: far values that nothing else explains. */
+  outliers: number[];
   optimizer: Optimizer;
   batchSize: number;
   learningRate: number;
@@ -132,13 +162,10 @@ export interface FitProgress extends Metrics {
 /** By name: `"layers.0.a"`, `"head.bias"`, `"input.offset"`. */
 export type Weights = Record<string, Tensor<Float32Array>>;
 
-export interface SaveOptions {
-  /** Includes the optimizer's state, so that training resumes exactly. Default: false. */
-  optimizer?: boolean;
-}
-
 /** Options with every default spelled out. */
-export interface MatrixNetConfig extends MatrixNetOptions {
+export interface MatrixNetConfig<Kind extends Output = Output> extends Omit<MatrixNetOptions, "output"> {
+  input: Shape;
+  output: (Kind extends ClassOutput ? ClassOutput : { shape: Shape }) & { activation?: Activation };
   layers: (Required<LayerOptions> & { shape: Shape })[];
 }
 

@@ -1,7 +1,7 @@
 import { answer, requireSameCount, toBatch } from "../batch.js";
 import { ShapeError } from "../errors.js";
 import { completing, fill, type ModelBytes, readModel, requireHolds, writeModel } from "../files/model-file.js";
-import { wantsOptimizer } from "../network/saving.js";
+import { Model } from "../model.js";
 import type { Activation, SaveOptions, Shape } from "../network/types.js";
 import { core, created, type Raw } from "../runtime/core.js";
 import { Handle } from "../runtime/handle.js";
@@ -29,12 +29,13 @@ export interface BilinearModelOptions {
 const owner = "this model";
 
 /** Y = f(A·X·B), learned one sample at a time. */
-export class BilinearModel {
+export class BilinearModel extends Model {
   readonly #handle: Handle<Raw.BilinearModel>;
   readonly #input: Shape;
   readonly #output: Shape;
 
   constructor(options: BilinearModelOptions) {
+    super();
     const raw = created(core().createBilinearModel(options));
     ({ input: this.#input, output: this.#output } = raw.options());
     this.#handle = new Handle(raw, "BilinearModel", 16 * (sizeOf(this.#input) + sizeOf(this.#output)));
@@ -97,22 +98,22 @@ export class BilinearModel {
     const model = this.#handle.get();
     const { data, count } = toBatch(x, this.#input, "x", owner);
     if (count !== 1) throw new ShapeError(`x holds ${count} fields, but forecast starts from one.`);
-    return framesAhead(this.#output, steps, (ahead, frames) =>
+    return framesAhead("f32", this.#output, steps, (ahead, frames) =>
       model.forecast(scratch.put("f32", data, "x"), ahead, frames),
     );
   }
 
-  /** A safetensors file, for `BilinearModel.load`. It always holds the rule's state, which is two numbers. */
+  /** A safetensors file, for `BilinearModel.load`. It always holds the rule's state. */
   save(options: SaveOptions = {}): Uint8Array<ArrayBuffer> {
-    wantsOptimizer(options);
-    return writeModel("BilinearModel", { config: this.config, tensors: copyOut(this.#handle.get().state()) });
+    const file = { config: this.config, tensors: copyOut(this.#handle.get().state()) };
+    return writeModel("BilinearModel", file, this.metadata, options);
   }
 
   dispose(): void {
     this.#handle.dispose();
   }
 
-  [Symbol.dispose](): void {
-    this.dispose();
+  get [Symbol.toStringTag](): string {
+    return "BilinearModel";
   }
 }

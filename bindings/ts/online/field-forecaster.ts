@@ -1,6 +1,7 @@
 import { toBatch } from "../batch.js";
 import { completing, fill, type ModelBytes, readModel, requireHolds, writeModel } from "../files/model-file.js";
-import type { Shape } from "../network/types.js";
+import { Model } from "../model.js";
+import type { SaveOptions, Shape } from "../network/types.js";
 import { core, created, type Raw } from "../runtime/core.js";
 import { Handle } from "../runtime/handle.js";
 import { scratch } from "../runtime/heap.js";
@@ -18,11 +19,12 @@ export interface FieldForecasterOptions {
 }
 
 /** Forecasts a sequence of 2-D fields in any unit, with a `BilinearModel` that learns from each new frame. */
-export class FieldForecaster {
+export class FieldForecaster extends Model {
   readonly #handle: Handle<Raw.FieldForecaster>;
   readonly #shape: Shape;
 
   constructor(options: FieldForecasterOptions) {
+    super();
     const raw = created(core().createFieldForecaster(options));
     this.#shape = raw.options().shape;
     this.#handle = new Handle(raw, "FieldForecaster", 64 * sizeOf(this.#shape));
@@ -38,31 +40,36 @@ export class FieldForecaster {
   /** Takes the next frame, or several. Returns the RMS error of the one-step forecasts that it would have given. */
   observe(frames: TensorLike): number {
     const model = this.#handle.get();
-    const { data, count } = toBatch(frames, this.#shape, "frames", "this forecaster");
+    const { data, count } = toBatch(frames, this.#shape, "frames", "this forecaster", Float64Array);
     try {
-      return model.observe(count, scratch.put("f32", data, "frames"));
+      return model.observe(count, scratch.put("f64", data, "frames"));
     } finally {
       scratch.release();
     }
   }
 
-  /** The next frame; or, with `steps`, so many as [steps, rows, cols]. */
-  forecast(steps?: number): Tensor<Float32Array> {
+  /**
+   * The next frame; or, with `steps`, so many as [steps, rows, cols]. They are float32, unless the field varies too
+   * little beside its size for that.
+   */
+  forecast(steps?: number): Tensor<Float32Array | Float64Array> {
     const model = this.#handle.get();
-    return framesAhead(this.#shape, steps, (ahead, frames) => model.forecast(ahead, frames));
+    const { shape, data } = framesAhead("f64", this.#shape, steps, (ahead, frames) => model.forecast(ahead, frames));
+    return { shape, data: model.isBlurred() ? data : new Float32Array(data) };
   }
 
   /** A safetensors file, for `FieldForecaster.load`. */
-  save(): Uint8Array<ArrayBuffer> {
+  save(options: SaveOptions = {}): Uint8Array<ArrayBuffer> {
     const model = this.#handle.get();
-    return writeModel("FieldForecaster", { config: model.options(), tensors: copyOut(model.state()) });
+    const file = { config: model.options(), tensors: copyOut(model.state()) };
+    return writeModel("FieldForecaster", file, this.metadata, options);
   }
 
   dispose(): void {
     this.#handle.dispose();
   }
 
-  [Symbol.dispose](): void {
-    this.dispose();
+  get [Symbol.toStringTag](): string {
+    return "FieldForecaster";
   }
 }

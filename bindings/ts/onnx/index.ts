@@ -1,5 +1,5 @@
 import type { MatrixNet } from "../network/matrix-net.js";
-import { refuse } from "../options.js";
+import { kindOf, refuse } from "../options.js";
 import type { VaryingModel } from "../varying/varying-model.js";
 import { Graph } from "./graph.js";
 import { addNetwork, outputShapeOf } from "./network.js";
@@ -36,7 +36,7 @@ function exportVarying(model: VaryingModel): Uint8Array<ArrayBuffer> {
  * to `output`; a parameter-varying model takes `parameters` and `inputs` to `outputs`.
  */
 export function toOnnx(model: MatrixNet | VaryingModel): Uint8Array<ArrayBuffer> {
-  if (typeof (model as MatrixNet | undefined)?.getWeights === "function") return exportNetwork(model as MatrixNet);
-  if (typeof (model as VaryingModel | undefined)?.at === "function" && "grid" in model) return exportVarying(model);
+  if (kindOf(model) === "MatrixNet") return exportNetwork(model as MatrixNet);
+  if (kindOf(model) === "VaryingModel") return exportVarying(model as VaryingModel);
   return refuse("model", model, "a MatrixNet or a VaryingModel");
 }

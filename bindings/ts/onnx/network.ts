@@ -2,6 +2,7 @@ import type { MatrixNet } from "../network/matrix-net.js";
 import type { Activation, LayerInfo, Shape } from "../network/types.js";
 import { sizeOf } from "../tensor.js";
 import type { Graph } from "./graph.js";
+import { scaleInputs, unscaleOutputs } from "./scaling.js";
 
 export interface WeightSource {
   /** Whether each row of the batch has its own weights, with that axis in front. */
@@ -52,12 +53,7 @@ export function outputShapeOf(net: MatrixNet): Shape {
 export function addNetwork(graph: Graph, net: MatrixNet, input: string, source: WeightSource): string {
   const { config } = net;
   const scaling = net.getWeights();
-  const apply = (value: string, operator: string, name: string) => {
-    const tensor = scaling[name];
-    return tensor ? graph.node(operator, [value, graph.floats(tensor.shape, tensor.data)]) : value;
-  };
-
-  let x = graph.reshape(apply(apply(input, "Sub", "input.offset"), "Mul", "input.factor"), extentOf(config.input));
+  let x = graph.reshape(scaleInputs(graph, scaling, input), extentOf(config.input));
   let shape = config.input;
   for (const layer of net.layers) {
     x = addLayer(graph, layer, x, shape, source);
@@ -74,7 +70,5 @@ export function addNetwork(graph: Graph, net: MatrixNet, input: string, source: 
     x = graph.node("Gather", [graph.reshape(x, [lines * cols]), graph.integers(cells)], { axis: 1 });
   }
   x = graph.reshape(x, output);
-  return "classes" in config.output
-    ? graph.node("Softmax", [x], { axis: 1 })
-    : apply(apply(x, "Div", "target.factor"), "Add", "target.offset");
+  return "classes" in config.output ? graph.node("Softmax", [x], { axis: 1 }) : unscaleOutputs(graph, scaling, x);
 }

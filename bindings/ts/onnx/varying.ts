@@ -2,6 +2,7 @@ import type { MatrixNet } from "../network/matrix-net.js";
 import type { VaryingModel } from "../varying/varying-model.js";
 import { type Graph, int64 } from "./graph.js";
 import type { WeightSource } from "./network.js";
+import { requireResolved } from "./scaling.js";
 
 // From a cubic's values at t = 0, 1/3, 2/3 and 1 to its coefficients of 1, t, t² and t³.
 const toPowers = [
@@ -57,6 +58,10 @@ function addFunctions(
 
 /** The weights at each row's parameters, which are clamped to their ranges. `local` is the network at any point. */
 export function varyingWeights(graph: Graph, model: VaryingModel, local: MatrixNet, parameters: string): WeightSource {
+  for (const [axis, knots] of model.grid.entries()) {
+    const [low, high] = [knots[0] as number, knots.at(-1) as number];
+    if (low < high) requireResolved(`Parameter ${axis}`, (low + high) / 2, (high - low) / 2);
+  }
   const places = model.grid.map((knots, axis) => locate(graph, graph.columns(parameters, axis, axis + 1), knots));
   const arrays = Object.entries(local.getWeights());
   const flat = new Map<string, string>();

@@ -23,6 +23,7 @@ function windowsOn(buffer: ArrayBuffer) {
 
 type Heap = ReturnType<typeof windowsOn>;
 export type Element = keyof Heap;
+export type ArrayOf<E extends Element> = Heap[E];
 
 let windows: Heap | undefined;
 
@@ -42,6 +43,10 @@ const alignment = 64;
 // A loop copies this many sooner than the engine gets `set` or `slice` started.
 const fewValues = 32;
 const types = { u8: Uint8Array, i32: Int32Array, f32: Float32Array, f64: Float64Array };
+
+export function arrayOf<E extends Element>(element: E, length: number): Heap[E] {
+  return new types[element](length) as Heap[E];
+}
 
 /** Copies numbers to a place in the heap, converting them. */
 export function write(element: Element, address: number, data: NumberArray): void {
@@ -101,7 +106,7 @@ export function take<E extends Element>(element: E, address: number, length: num
   const heap = heapUpTo(address + length * width)[element];
   const start = address / width;
   if (length > fewValues) return heap.slice(start, start + length) as Heap[E];
-  const copy = new types[element](length);
+  const copy = arrayOf(element, length);
   for (let i = 0; i < length; i++) copy[i] = heap[start + i] as number;
-  return copy as Heap[E];
+  return copy;
 }

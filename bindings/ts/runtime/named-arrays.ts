@@ -1,5 +1,5 @@
 import { ShapeError, ValueError } from "../errors.js";
-import { nearest } from "../options.js";
+import { suggestion } from "../options.js";
 import { formatShape, sameShape, type Tensor, toTensor } from "../tensor.js";
 
 export type FloatTensor = Tensor<Float32Array | Float64Array>;
@@ -13,8 +13,10 @@ export function copyOut<Data extends FloatTensor["data"]>(windows: NamedWindow[]
   return Object.fromEntries(windows.map(({ name, shape, data }) => [name, { shape, data: data.slice() as Data }]));
 }
 
-function isPositiveOnly(name: string): boolean {
-  return name.endsWith(".factor");
+function ruleFor(name: string): [expected: string, holds: (value: number) => boolean] {
+  if (name.endsWith(".tail")) return ["0, 1 or 2", (value) => value === 0 || value === 1 || value === 2];
+  if (/\.(factor|bound)$/.test(name)) return ["finite and positive", (value) => value > 0 && value < Infinity];
+  return ["finite", Number.isFinite];
 }
 
 /** Writes arrays into the windows of the same names, or refuses before it writes any. Returns the names that changed. */
@@ -22,8 +24,12 @@ export function copyIn(windows: NamedWindow[], arrays: Record<string, unknown>):
   const byName = new Map(windows.map((window) => [window.name, window]));
   const writes = Object.entries(arrays).map(([name, value]) => {
     const window = byName.get(name);
-    if (!window)
-      throw new ValueError(`This model has no array "${name}". Did you mean "${nearest(name, [...byName.keys()])}"?`);
+    if (!window) {
+      const known = [...byName.keys()];
+      throw new ValueError(
+        `This model has no array "${name}".${suggestion(name, known) || ` It has ${known.join(", ")}.`}`,
+      );
+    }
     const { shape, data } = toTensor(value, name);
     if (!sameShape(shape, window.shape)) {
       throw new ShapeError(
@@ -32,12 +38,10 @@ export function copyIn(windows: NamedWindow[], arrays: Record<string, unknown>):
     }
     const rounded = window.data.slice();
     rounded.set(data);
-    const lowest = isPositiveOnly(name) ? 0 : -Infinity;
+    const [expected, holds] = ruleFor(name);
     for (let i = 0; i < rounded.length; i++) {
-      if ((rounded[i] as number) > lowest && rounded[i] !== Infinity) continue;
-      throw new ValueError(
-        `${name} holds ${data[i]} at offset ${i}, but it must be finite${lowest ? "" : " and positive"}.`,
-      );
+      if (!holds(rounded[i] as number))
+        throw new ValueError(`${name} holds ${data[i]} at offset ${i}, but it must be ${expected}.`);
     }
     return { window, rounded };
   });

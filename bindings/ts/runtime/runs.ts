@@ -1,13 +1,15 @@
 import type { Batch } from "../batch.js";
 import type { NumberArray } from "../tensor.js";
-import { peek, scratch, take, widthOf, write } from "./heap.js";
+import { type ArrayOf, arrayOf, peek, scratch, take, widthOf, write } from "./heap.js";
 
 /** Brings the samples [start, end) of a run into the heap. */
 type Fetch = (start: number, end: number) => void;
 
+export type AnswerType = "f32" | "f64" | "i32";
+
 /** A call into the core that answers `count` samples, which start at `first` in the user's batch. */
-export interface Question<Answer extends "f32" | "i32"> {
-  from: "u8" | "f32";
+export interface Question<Answer extends AnswerType> {
+  from: "u8" | "f32" | "f64";
   to: Answer;
   /** Numbers in one sample's answer. */
   width: number;
@@ -21,7 +23,7 @@ const fewestPerRun = 32;
 const fewestValuesFetched = 4096;
 
 /** Returns the answers' address in `scratch`. */
-function run({ from, to, width, ask }: Question<"f32" | "i32">, data: NumberArray, first: number, count: number) {
+function run({ from, to, width, ask }: Question<AnswerType>, data: NumberArray, first: number, count: number) {
   const outputs = scratch.reserve(to, count * width, "The result");
   if (count < 2 || data.length < fewestValuesFetched) {
     ask(count, scratch.put(from, data, "x"), first, undefined, outputs);
@@ -35,15 +37,13 @@ function run({ from, to, width, ask }: Question<"f32" | "i32">, data: NumberArra
   return outputs;
 }
 
-export function answerInRuns(batch: Batch, question: Question<"f32">): Float32Array;
-export function answerInRuns(batch: Batch, question: Question<"i32">): Int32Array;
-export function answerInRuns({ data, count }: Batch, question: Question<"f32" | "i32">): Float32Array | Int32Array {
+export function answerInRuns<To extends AnswerType>({ data, count }: Batch, question: Question<To>): ArrayOf<To> {
   const { to, width } = question;
   const size = data.length / Math.max(count, 1);
   const perRun = Math.max(fewestPerRun, Math.floor(valuesPerRun / Math.max(size, width)));
   try {
     if (count <= perRun) return take(to, run(question, data, 0, count), count * width);
-    const result = new (to === "f32" ? Float32Array : Int32Array)(count * width);
+    const result = arrayOf(to, count * width);
     for (let first = 0; first < count; first += perRun) {
       const taken = Math.min(perRun, count - first);
       const outputs = run(question, data.subarray(first * size, (first + taken) * size), first, taken);

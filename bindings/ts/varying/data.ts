@@ -1,6 +1,6 @@
 import { type Batch, requireSameCount, toBatch } from "../batch.js";
 import { ShapeError } from "../errors.js";
-import { isBytes, placeInputs } from "../network/samples.js";
+import { codeOf, exactType } from "../network/samples.js";
 import type { Shape } from "../network/types.js";
 import { checkNames, refuse } from "../options.js";
 import type { Arena } from "../runtime/heap.js";
@@ -41,12 +41,13 @@ export function readRows(data: VaryingData, known: Partial<RowShapes>, prefix = 
 export function placeRows(arena: Arena, data: VaryingData, known: Partial<RowShapes>): object {
   const { parameters, inputs, outputs, shapes } = readRows(data, known);
   requireSameCount(parameters, "parameters", inputs, "inputs");
+  const inputType = exactType(inputs.data) === "u8" ? "u8" : "f32";
   return {
     ...shapes,
     count: inputs.count,
     parameters: arena.put("f64", parameters.data, "parameters"),
-    inputs: placeInputs(arena, inputs.data, "inputs"),
-    isBytes: isBytes(inputs.data),
+    inputs: arena.put(inputType, inputs.data, "inputs"),
+    inputType: codeOf(inputType),
     outputs: arena.put("f32", outputs.data, "outputs"),
   };
 }
@@ -81,4 +82,15 @@ export function placeRecords(arena: Arena, records: readonly TimeRecord[], known
       outputs: arena.put("f64", outputs.data, "outputs"),
     })),
   };
+}
+
+/** For a job that reads its data again after it has yielded, when the caller may have changed or transferred it. */
+export function copyOf<Data extends VaryingData | readonly TimeRecord[]>(data: Data, prefix = ""): Data {
+  if (Array.isArray(data)) return data.map((record, i) => copyOf(record, `records[${i}].`)) as unknown as Data;
+  checkNames(data, fields, prefix.slice(0, -1) || "data");
+  const copies = Object.entries(data).map(([field, value]) => {
+    const tensor = toTensor(value, prefix + field);
+    return [field, { shape: [...tensor.shape], data: tensor.data.slice() }];
+  });
+  return Object.fromEntries(copies);
 }

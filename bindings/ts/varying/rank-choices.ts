@@ -1,3 +1,5 @@
+import type { Ranks } from "./types.js";
+
 const maxChoices = 64;
 
 /** Every combination of ranks up to the highest of any layer; of too many, those that rise evenly on all axes. */
@@ -14,4 +16,8 @@ export function rankChoices(ranksOfLayers: number[][]): number[][] {
     (choices, rank) => choices.flatMap((start) => Array.from({ length: rank }, (_, i) => [...start, i + 1])),
     [[]],
   );
+}
+
+export function copyRanks(ranks: Ranks): Ranks {
+  return Array.isArray(ranks) ? (ranks.map(copyRanks) as Ranks) : ranks;
 }

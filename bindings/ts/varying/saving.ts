@@ -1,7 +1,7 @@
 import { ValueError } from "../errors.js";
-import { fill, type ModelFile, requireHolds, writeModel } from "../files/model-file.js";
+import { fill, type ModelFile, requireHolds } from "../files/model-file.js";
 import { blankNet, rawOf } from "../network/matrix-net.js";
-import { isScaling } from "../network/saving.js";
+import { isOptionalPart, isScaling, scalings } from "../network/scaling.js";
 import type { Weights } from "../network/types.js";
 import { core, created, type Raw } from "../runtime/core.js";
 import type { FloatTensor } from "../runtime/named-arrays.js";
@@ -10,7 +10,7 @@ import type { VaryingDescription } from "./types.js";
 export type SavedConfig = Omit<VaryingDescription, "layers">;
 
 /** `weights` are those of the local network at any point, for their scaling. */
-export function save({ layers, ...config }: VaryingDescription, weights: Weights): Uint8Array<ArrayBuffer> {
+export function toFile({ layers, ...config }: VaryingDescription, weights: Weights): ModelFile<SavedConfig> {
   const tensors: Record<string, FloatTensor> = Object.fromEntries(
     Object.entries(weights).filter(([name]) => isScaling(name)),
   );
@@ -21,7 +21,7 @@ export function save({ layers, ...config }: VaryingDescription, weights: Weights
       tensors[`layers.${index}.functions.${axis}`] = functions[axis] as FloatTensor;
     }
   }
-  return writeModel("VaryingModel", { config, tensors });
+  return { config, tensors };
 }
 
 export function restore({ config, tensors }: ModelFile<SavedConfig>): Raw.VaryingModel {
@@ -34,7 +34,8 @@ export function restore({ config, tensors }: ModelFile<SavedConfig>): Raw.Varyin
   const local = blankNet(config.local);
   try {
     const scaling = Object.fromEntries(Object.entries(tensors).filter(([name]) => isScaling(name)));
-    fill(rawOf(local).weights(), scaling, (name) => !isScaling(name));
+    fill(rawOf(local).weights(), scaling, (name) => !isScaling(name) || isOptionalPart(name));
+    for (const name of scalings) rawOf(local).declareScaling(name === "target", "fixed");
     const axes = get("layers.0.core")
       .shape.slice(0, -1)
       .map((_, axis) => axis);

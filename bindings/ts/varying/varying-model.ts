@@ -1,8 +1,8 @@
 import { answer, type Batch, requireSameCount } from "../batch.js";
 import { ShapeError, ValueError } from "../errors.js";
-import { completing, type ModelBytes, readModel } from "../files/model-file.js";
+import { completing, type ModelBytes, readModel, writeModel } from "../files/model-file.js";
+import { Model } from "../model.js";
 import { blankNet, MatrixNet, rawOf } from "../network/matrix-net.js";
-import { wantsOptimizer } from "../network/saving.js";
 import type { MatrixNetConfig, MatrixNetOptions, SaveOptions, Shape } from "../network/types.js";
 import { checkNames, refuse } from "../options.js";
 import { core, created, type Raw } from "../runtime/core.js";
@@ -12,11 +12,11 @@ import { checkJobOptions, yieldToEventLoop } from "../runtime/job.js";
 import { sizeOf, type Tensor, type TensorLike, toTensor } from "../tensor.js";
 import { type RangeOptions, wantsClamp } from "../tensors/range-options.js";
 import { valuesOf } from "../tensors/tp-transform.js";
-import { columns, placeRecords, placeRows, type RowShapes, readRecords, readRows } from "./data.js";
+import { columns, copyOf, placeRecords, placeRows, type RowShapes, readRecords, readRows } from "./data.js";
 import { compare, compareClasses } from "./evaluation.js";
 import { runFit } from "./fit.js";
-import { rankChoices } from "./rank-choices.js";
-import { restore, type SavedConfig, save } from "./saving.js";
+import { copyRanks, rankChoices } from "./rank-choices.js";
+import { restore, type SavedConfig, toFile } from "./saving.js";
 import type {
   DynamicOptions,
   Dynamics,
@@ -42,7 +42,7 @@ function shapesOf(local: MatrixNetOptions): Omit<RowShapes, "axes"> {
 }
 
 /** A network whose weights are smooth functions of a few parameters. It never changes: `reduce` makes a new one. */
-export class VaryingModel {
+export class VaryingModel extends Model {
   readonly #handle: Handle<Raw.VaryingModel>;
   readonly #local: MatrixNetConfig;
   readonly #point: Shape;
@@ -58,6 +58,7 @@ export class VaryingModel {
   readonly grid: Float64Array[];
 
   private constructor(raw: Raw.VaryingModel) {
+    super();
     if (typeof raw?.describe !== "function")
       throw new ValueError("A VaryingModel is made by fit, fitDynamic, fromLocalModels or load.");
     const { local, layers, dynamics }: VaryingDescription = raw.describe();
@@ -253,15 +254,16 @@ export class VaryingModel {
     checkNames(options, ["ranks", "refine", "smoothness", "iterations", "seed", "signal"]);
     const { ranks: choices = rankChoices(this.ranks), refine = false, ...refinement } = options;
     if (!Array.isArray(choices)) refuse("ranks", choices, "a list of choices of ranks");
+    const copy = copyOf(data);
     const errorOf = (model: VaryingModel) => {
       try {
-        return model.evaluate(data).relativeError;
+        return model.evaluate(copy).relativeError;
       } finally {
         model.dispose();
       }
     };
     const rows: ReductionRow[] = [];
-    for (const ranks of choices) {
+    for (const ranks of choices.map(copyRanks)) {
       checkJobOptions(refinement);
       const { model, weightError } = this.#truncate({ ranks });
       const row: ReductionRow = {
@@ -270,7 +272,7 @@ export class VaryingModel {
         weightError,
         outputError: errorOf(model),
       };
-      if (refine) row.refinedOutputError = errorOf(await this.reduce({ ranks, data, ...refinement }));
+      if (refine) row.refinedOutputError = errorOf(await this.reduce({ ranks, data: copy, ...refinement }));
       rows.push(row);
       await yieldToEventLoop();
     }
@@ -279,19 +281,18 @@ export class VaryingModel {
 
   /** A safetensors file, for `VaryingModel.load`. */
   save(options: SaveOptions = {}): Uint8Array<ArrayBuffer> {
-    wantsOptimizer(options);
     const description = this.describe();
     const net = this.at(description.layers[0]?.grid.map((knots) => knots[0] as number) ?? []);
     const weights = net.getWeights();
     net.dispose();
-    return save(description, weights);
+    return writeModel("VaryingModel", toFile(description, weights), this.metadata, options);
   }
 
   dispose(): void {
     this.#handle.dispose();
   }
 
-  [Symbol.dispose](): void {
-    this.dispose();
+  get [Symbol.toStringTag](): string {
+    return "VaryingModel";
   }
 }

@@ -122,6 +122,16 @@ P loadAsFloat(const Source* from) {
   }
 }
 
+// Numbers of any type from memory, as doubles.
+template <typename P, typename Source>
+P loadAsDouble(const Source* from) {
+  if constexpr (std::is_same_v<P, double>) {
+    return *from;
+  } else {
+    return P{static_cast<double>(from[0]), static_cast<double>(from[1])};
+  }
+}
+
 template <typename P>
 P squareRoot(P value) {
   if constexpr (std::is_floating_point_v<P>) {

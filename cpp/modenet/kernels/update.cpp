@@ -20,7 +20,7 @@ bool update(UpdateArrays arrays, UpdateRates rates, const Direction& direction) 
                                          simd::broadcast<P>(subnormalGuard));
     const P next = simd::multiplyAdd(direction(gradient, i), simd::broadcast<P>(-rates.rate),
                                      simd::load<P>(arrays.weights + i) * rates.retained);
-    simd::store(arrays.next + i, next);
+    simd::store(arrays.weights + i, next);
     faults += next * 0.0F;
   });
   return simd::sum(faults) == 0;

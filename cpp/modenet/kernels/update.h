@@ -2,12 +2,11 @@
 
 #include "modenet/core/shape.h"
 
-// One optimizer step on a run of weights. Each writes `next` from `weights`, and returns whether all of it is finite.
+// One optimizer step on a run of weights. Each returns whether they are all still finite.
 namespace modenet {
 
 struct UpdateArrays {
-  float* next;
-  const float* weights;
+  float* weights;
   const float* gradient;
   float* mean;      // of the gradient; SGD's velocity
   float* variance;  // Adam only

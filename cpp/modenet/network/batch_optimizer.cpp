@@ -3,15 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "modenet/core/error.h"
 #include "modenet/kernels/elementwise.h"
 #include "modenet/kernels/update.h"
 
 namespace modenet {
 namespace {
-
-// Scaled data starts with a loss near 1, so a run that gets here will not come back.
-constexpr double divergedLoss = 1e15;
 
 // In multiply-adds for each weight: fetching another core's gradient and new value.
 constexpr double exchangeCost = 12;
@@ -33,7 +29,6 @@ double rateOf(const WeightBlock& block, bool isHead) {
 BatchOptimizer::BatchOptimizer(Model& model)
     : model_(&model),
       sampleCost_(3 * forwardCost(model.architecture)),
-      otherWeights_(model.weights.size()),
       mean_(model.weights.size()),
       variance_(model.weights.size()) {}
 
@@ -89,8 +84,7 @@ bool BatchOptimizer::updateWeights(Index begin, Index end, const StepSettings& s
     const Index size = std::min(end, block.offset + block.size) - first;
     if (size <= 0) continue;
     const double decay = block.role == WeightRole::Bias ? 0 : settings.weightDecay;
-    const UpdateArrays arrays{&otherWeights_[first], &model_->weights[first], gradient + first,
-                              &mean_[first],         &variance_[first],       size};
+    const UpdateArrays arrays{&model_->weights[first], gradient + first, &mean_[first], &variance_[first], size};
     const UpdateRates rates{
         static_cast<float>(1 / batch_.samples),
         static_cast<float>(rate * correction * rateOf(block, model_->architecture.isHead(block.layer))),
@@ -100,8 +94,7 @@ bool BatchOptimizer::updateWeights(Index begin, Index end, const StepSettings& s
   return finite;
 }
 
-void BatchOptimizer::apply(ThreadPool& pool, const StepSettings& settings, double rateFactor) {
-  requireBounded(batch_);
+bool BatchOptimizer::apply(ThreadPool& pool, const StepSettings& settings, double rateFactor) {
   const double correction = settings.optimizer == Optimizer::Adam ? adamCorrection(settings.momentum, ++steps_) : 1;
   const Index size = std::ssize(mean_);
   const Index parts = std::min(sharesInBatch_, divideRoundingUp(size, fewestWeightsInPart));
@@ -110,32 +103,13 @@ void BatchOptimizer::apply(ThreadPool& pool, const StepSettings& settings, doubl
     shares_[part].finite = updateWeights(std::min(size, part * partSize), std::min(size, (part + 1) * partSize),
                                          settings, settings.learningRate * rateFactor, correction);
   });
-  if (!std::all_of(shares_.begin(), shares_.begin() + parts, [](const Share& share) { return share.finite; }))
-    diverge(false);
-  model_->weights.swap(otherWeights_);
   interrupt();
-  canUndo_ = true;
-}
-
-void BatchOptimizer::requireBounded(const Totals& totals) {
-  if (!(totals.loss <= divergedLoss * totals.samples)) diverge(canUndo_);
+  return std::all_of(shares_.begin(), shares_.begin() + parts, [](const Share& share) { return share.finite; });
 }
 
 void BatchOptimizer::interrupt() {
   sharesInBatch_ = 0;
   batch_ = {};
-  canUndo_ = false;
-}
-
-void BatchOptimizer::diverge(bool undoLastStep) {
-  if (undoLastStep) model_->weights.swap(otherWeights_);
-  interrupt();
-  std::ranges::fill(mean_, 0.0F);
-  std::ranges::fill(variance_, 0.0F);
-  steps_ = 0;
-  fail(ErrorKind::Divergence,
-       {"Training diverged: the loss grew without bound. The model keeps its last finite weights. "
-        "Lower the learning rate."});
 }
 
 }  // namespace modenet

@@ -23,14 +23,13 @@ class BatchOptimizer {
   Totals accumulate(Runners& runners, const Samples& samples, Selection selection, const Objective& objective,
                     std::uint64_t seed);
 
-  // Takes the step. Throws a DivergenceError, and goes back to the last weights that had a finite loss, if the
-  // batch's loss or the new weights are not finite.
-  void apply(ThreadPool& pool, const StepSettings& settings, double rateFactor);
+  // Of the batch so far.
+  [[nodiscard]] const Totals& totals() const { return batch_; }
 
-  // The same for a loss that was measured after the last step.
-  void requireBounded(const Totals& totals);
+  // Takes the step. Returns whether the new weights are finite.
+  [[nodiscard]] bool apply(ThreadPool& pool, const StepSettings& settings, double rateFactor);
 
-  // Drops a batch in progress, and the means to go back a step.
+  // Drops a batch in progress.
   void interrupt();
 
   [[nodiscard]] std::span<float> mean() { return mean_; }
@@ -47,15 +46,12 @@ class BatchOptimizer {
 
   [[nodiscard]] Index sharesFor(const ThreadPool& pool, Index samples) const;
   bool updateWeights(Index begin, Index end, const StepSettings& settings, double rate, double correction);
-  [[noreturn]] void diverge(bool undoLastStep);
 
   Model* model_;
   double sampleCost_;
   std::vector<Share> shares_;
   Index sharesInBatch_ = 0;
   Totals batch_;
-  Buffer<float> otherWeights_;  // those before the last step, and the next step's destination
-  bool canUndo_ = false;
   Buffer<float> mean_;
   Buffer<float> variance_;
   double steps_ = 0;

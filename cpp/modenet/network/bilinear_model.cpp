@@ -56,7 +56,7 @@ BilinearModel::BilinearModel(Options options)
 }
 
 double BilinearModel::update(const float* x, const float* y, Index count) {
-  requireLearnable({.count = count, .floats = x, .targets = y}, architecture_.spec());
+  requireLearnable({.count = count, .inputs = x, .targets = y}, architecture_.spec());
   const Index inputs = architecture_.input().size();
   const Index outputs = architecture_.output().size();
   const OnlineRule::Step step{.smoothing = options_.smoothing.value_or(0),
@@ -68,6 +68,10 @@ double BilinearModel::update(const float* x, const float* y, Index count) {
     const double error = own_.rule.learn(own_.pass, weights_.data(), step, [&](const float* predicted) {
       addScaled(own_.pass.outputGradient(), predicted, -1.0F, y, outputs);
     });
+    if (std::isnan(error)) {
+      fail(ErrorKind::Divergence, {"Learning diverged: a step overflowed. The model keeps its last finite weights. "
+                                   "Lower the learning rate or raise the smoothing."});
+    }
     squaredError += error * error;
     rebalance();
   }
@@ -112,7 +116,7 @@ void BilinearModel::predict(const Query& query, float* y, ThreadPool& pool) {
       .forEachRun(pool, shares, blockCapacity(architecture_), cost, [&](Index first, Index count, Index share) {
         Lane& lane = share == 0 ? own_ : helpers_[share - 1];
         for (Index i = first; i < first + count; ++i) {
-          const float* x = samples.floats + i * inputs;
+          const float* x = samples.inputs.as<float>() + i * inputs;
           requireFiniteSamples(x, 1, options_.input, "x", query.first + i);
           predictOn(lane, x, y + i * architecture_.output().size());
         }
@@ -134,7 +138,8 @@ std::vector<NamedArray> BilinearModel::state() {
   const WeightBlock& b = architecture_.blocks()[1];
   return {{"a", a.shape, &weights_[a.offset]},
           {"b", b.shape, &weights_[b.offset]},
-          {"memory", {2}, own_.rule.memory().data()}};
+          {"memory", {2}, own_.rule.memory().data()},
+          {"gate", {2}, own_.rule.gate().state().data()}};
 }
 
 }  // namespace modenet

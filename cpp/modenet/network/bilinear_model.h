@@ -42,7 +42,7 @@ class BilinearModel {
   // Feeds each prediction back in. The shapes must agree; `frames` is [steps][rows][cols].
   void forecast(const float* x, Index steps, float* frames);
 
-  // "a", "b", and the rule's "memory".
+  // "a", "b", and the rule's "memory" and "gate".
   std::vector<NamedArray> state();
 
  private:

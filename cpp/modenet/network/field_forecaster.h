@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "modenet/network/bilinear_model.h"
+#include "modenet/network/observed_range.h"
 
 namespace modenet {
 
@@ -22,24 +23,30 @@ class FieldForecaster {
   [[nodiscard]] Options options() const { return {model_.options().output, lags_, model_.options().smoothing}; }
 
   // Returns the RMS error of the one-step forecasts of these frames; the very first frame has none.
-  double observe(const float* frames, Index count);
+  double observe(const double* frames, Index count);
 
-  // `frames` is [steps][rows][cols].
-  void forecast(Index steps, float* frames);
+  // `frames` is [steps][rows][cols]. They stay within the observed range.
+  void forecast(Index steps, double* frames);
 
-  // The model's, and "recent", "mean" and "count".
+  // Whether the field has an offset so large that float32 would blur its variation.
+  [[nodiscard]] bool isBlurred() const;
+
+  // The model's, and "recent", "mean", "count", "faults" and the range's.
   std::vector<NamedArray> state();
 
  private:
-  void centre(const float* frames, Index count, float* to) const;
-  void shiftIn(Buffer<float>& frames, const float* newest) const;
+  void centre(const double* frames, Index count, float* to) const;
+  void admit(const double* frame);
 
   BilinearModel model_;
   Index lags_;
   Index size_;
-  Buffer<float> recent_;  // the newest first
+  std::vector<double> recent_;  // the newest first
   std::vector<double> mean_;
   double count_ = 0;
+  double faults_ = 0;  // frames in a row that had a wild value
+  ObservedRange range_;
+  std::vector<double> admitted_;
   Buffer<float> input_;
   Buffer<float> target_;
 };

@@ -77,17 +77,18 @@ StepSettings resolve(const StepOptions& options, const Architecture& architectur
   const Index usualBatch = online ? 1 : samples >= 4096 ? 64 : samples >= 1024 || stream ? 32 : 16;
   const Index batchSize = std::min(options.batchSize.value_or(usualBatch), samples);
   const bool regularises = architecture.spec().classifies && !online && !stream;
-  return {.regime = regime,
-          .optimizer = optimizer,
-          .batchSize = batchSize,
-          .learningRate = options.learningRate.value_or(usualRate(optimizer, batchSize, regime)),
-          .momentum = options.momentum.value_or(0.9),
-          .weightDecay =
-              options.weightDecay.value_or(optimizer == Optimizer::Adam && !stream ? (regularises ? 0.1 : 0.01) : 0),
-          .smoothing = options.smoothing.value_or(0.95),
-          .augmentation = options.augment,
-          .dropout = static_cast<float>(options.dropout.value_or(0)),
-          .labelSmoothing = static_cast<float>(options.labelSmoothing.value_or(regularises ? 0.02 : 0))};
+  return {
+      .regime = regime,
+      .optimizer = optimizer,
+      .batchSize = batchSize,
+      .learningRate = options.learningRate.value_or(usualRate(optimizer, batchSize, regime)),
+      .momentum = options.momentum.value_or(0.9),
+      .weightDecay =
+          options.weightDecay.value_or(optimizer == Optimizer::Adam && !stream ? (regularises ? 0.1 : 0.01) : 0),
+      .smoothing = options.smoothing.value_or(0.95),
+      .objective = {options.augment, static_cast<float>(options.dropout.value_or(0)),
+                    static_cast<float>(options.labelSmoothing.value_or(regularises ? 0.02 : 0)), options.classWeights},
+      .isBold = options.learningRate.value_or(0) > usualRate(optimizer, batchSize, Regime::Fit)};
 }
 
 Index defaultEpochs(Index samples, const StepSettings& settings) {

@@ -40,6 +40,15 @@ struct FitOptions : StepOptions {
 
 enum class Regime : std::uint8_t { Fit, Stream };
 
+// What training does to samples and targets, beyond what evaluation does.
+struct Objective {
+  std::optional<Augmentation> augmentation;
+  float dropout = 0;
+  float labelSmoothing = 0;
+  std::vector<float> classWeights;  // empty if all are 1
+  std::vector<float> classShares;   // of the training data, by weight; empty if they are not known
+};
+
 // StepOptions, checked and with every default filled in.
 struct StepSettings {
   Regime regime;
@@ -49,9 +58,9 @@ struct StepSettings {
   double momentum;
   double weightDecay;
   double smoothing;
-  std::optional<Augmentation> augmentation;
-  float dropout;
-  float labelSmoothing;
+  Objective objective;
+  // The user has raised the rate above the default, so that a single step may do harm.
+  bool isBold;
 };
 
 StepSettings resolve(const StepOptions& options, const Architecture& architecture, Optimizer defaultOptimizer,

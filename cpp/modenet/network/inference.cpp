@@ -27,7 +27,7 @@ void forEachScored(const Model& model, Runners& runners, const Query& query, con
       .forEachRun(pool, shares, size, runners.costOf(samples.count), [&](Index first, Index count, Index share) {
         const Architecture& architecture = model.architecture;
         if (!runners[share].load(samples, {first, count})) {
-          requireFiniteSamples(samples.floats + first * architecture.input().size(), count, architecture.spec().input,
+          requireFiniteSamples(samples.inputs + first * architecture.input().size(), count, architecture.spec().input,
                                "x", query.first + first);
         }
         const MatrixView<const float> scores = forward(model, runners[share], count, shares == 1 ? &pool : nullptr);
@@ -37,6 +37,18 @@ void forEachScored(const Model& model, Runners& runners, const Query& query, con
         }
         use(scores, first);
       });
+}
+
+// The squared error of the float32 outputs that `predict` gives, whose rounding is part of a very small error.
+double errorAsPredicted(const Model& model, Runner& runner, const MatrixView<const float>& scores,
+                        const Samples& samples, Selection block) {
+  float* outputs = runner.pass().outputGradient();
+  double sum = 0;
+  for (Index s = 0; s < scores.rows; ++s) {
+    destandardize(outputs, &scores(s, 0), model.targetScaling.map(), scores.cols);
+    sum += squaredDistance(outputs, samples.targets + block[s] * scores.cols, scores.cols);
+  }
+  return sum / static_cast<double>(scores.cols);
 }
 
 void writeClasses(const MatrixView<const float>& scores, std::int32_t* classes) {
@@ -54,7 +66,16 @@ void predict(const Model& model, Runners& runners, const Query& query, float* ou
     }
     const Scaling& scaling = model.targetScaling;
     for (Index i = 0; i < scores.rows; ++i) {
-      destandardize(to + i * scores.cols, &scores(i, 0), scaling.offsetData(), scaling.factorData(), scores.cols);
+      destandardize(to + i * scores.cols, &scores(i, 0), scaling.map(), scores.cols);
+    }
+  });
+}
+
+void predict(const Model& model, Runners& runners, const Query& query, double* outputs) {
+  forEachScored(model, runners, query, [&model, outputs](const MatrixView<const float>& scores, Index first) {
+    for (Index s = 0; s < scores.rows; ++s) {
+      for (Index i = 0; i < scores.cols; ++i)
+        outputs[(first + s) * scores.cols + i] = model.targetScaling.raw(i, scores(s, i));
     }
   });
 }
@@ -69,6 +90,7 @@ Totals evaluate(const Model& model, Runners& runners, const Samples& samples, Se
                 std::int32_t* predicted) {
   // Fixed shares, so that the sums repeat.
   const Index shares = runners.reserveForward(selection.count);
+  const bool isBlurred = model.targetScaling.isBlurred();
   std::array<Totals, ThreadPool::maxThreads> totals{};
   runners.pool().forEach(shares, runners.costOf(selection.count), [&](Index share, int) {
     Runner& runner = runners[share];
@@ -76,7 +98,10 @@ Totals evaluate(const Model& model, Runners& runners, const Samples& samples, Se
       runner.load(samples, block);
       const MatrixView<const float> scores = forward(model, runner, block.count);
       if (predicted != nullptr) writeClasses(scores, predicted + (block.first - selection.first));
-      totals[share] += runner.score(scores.data, samples, block);
+      Totals score = runner.score(scores.data, samples, block);
+      if (!model.classifies() && !isBlurred)
+        score.squaredError = errorAsPredicted(model, runner, scores, samples, block);
+      totals[share] += score;
     });
   });
   for (Index share = 1; share < shares; ++share) totals[0] += totals[share];

@@ -10,6 +10,8 @@ namespace modenet {
 
 // Writes class probabilities or raw outputs, [samples][outputs].
 void predict(const Model& model, Runners& runners, const Query& query, float* outputs);
+// For a regression whose targets have offsets that float32 would blur.
+void predict(const Model& model, Runners& runners, const Query& query, double* outputs);
 
 void classify(const Model& model, Runners& runners, const Query& query, std::int32_t* classes);
 

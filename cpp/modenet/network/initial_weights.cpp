@@ -39,8 +39,13 @@ Buffer<float> initialWeights(const Architecture& architecture, std::uint64_t see
   Buffer<float> weights(architecture.parameterCount());
   Random random(seed);
   for (const WeightBlock& block : architecture.blocks()) {
-    if (block.role == WeightRole::Bias) continue;
     const Layer& layer = architecture.layers()[block.layer];
+    if (block.role == WeightRole::Bias) {
+      // A rectified output that starts below zero for every sample would never get a gradient.
+      if (architecture.isHead(block.layer) && layer.spec.activation == Activation::Relu)
+        std::fill_n(&weights[block.offset], block.size, 1.0F);
+      continue;
+    }
     const Index rows = block.shape[block.shape.size() - 2];
     const Index cols = block.shape.back();
     // Orthonormal columns spread the input's energy over more outputs than there are inputs.

@@ -46,18 +46,22 @@ void softmax(T* to, const MatrixView<const T>& scores) {
 template <typename T>
 double crossEntropy(const MatrixView<const T>& scores, const ClassTargets& targets, T* gradient) {
   const Index classes = scores.cols;
-  const T spread = static_cast<T>(targets.smoothing) / static_cast<T>(classes);
-  const T kept = 1 - static_cast<T>(targets.smoothing);
+  const auto smoothing = static_cast<T>(targets.smoothing);
+  const T even = smoothing / static_cast<T>(classes);
+  const auto spread = [&](Index k) {
+    return targets.classShares != nullptr ? smoothing * targets.classShares[k] : even;
+  };
+  const T kept = 1 - smoothing;
   double loss = 0;
   exponentiateShifted(gradient, scores, [&](Index s, T* row, T total) {
     const T* score = &scores(s, 0);
     const std::int32_t label = targets.labels[s];
     const T weight = targets.classWeights != nullptr ? targets.classWeights[label] : 1;
     T expectedScore = kept * score[label];
-    for (Index k = 0; spread > 0 && k < classes; ++k) expectedScore += spread * score[k];
+    for (Index k = 0; smoothing > 0 && k < classes; ++k) expectedScore += spread(k) * score[k];
     loss += weight * (std::log(total) + (largest(score, classes) - expectedScore));
     const T factor = weight / total;
-    for (Index k = 0; k < classes; ++k) row[k] = row[k] * factor - weight * spread;
+    for (Index k = 0; k < classes; ++k) row[k] = row[k] * factor - weight * spread(k);
     row[label] -= weight * kept;
   });
   return loss;

@@ -15,6 +15,8 @@ struct ClassTargets {
   const std::int32_t* labels;
   const float* classWeights = nullptr;
   float smoothing = 0;  // the share of each target that is spread over all the classes
+  // How it is spread; evenly if null. In proportion to the classes' frequencies, it leaves those as they are.
+  const float* classShares = nullptr;
 };
 
 template <typename T>

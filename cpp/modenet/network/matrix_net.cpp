@@ -13,8 +13,8 @@ MatrixNet::MatrixNet(NetworkSpec spec, const Options& options, ThreadPool& pool)
       runners_(model_, pool),
       learner_(model_, runners_, options.seed) {
   if (options.scaling) return;
-  model_.inputScaling.settle();
-  model_.targetScaling.settle();
+  model_.inputScaling.fix();
+  model_.targetScaling.fix();
 }
 
 std::unique_ptr<Training> MatrixNet::startFit(const Samples& samples, const Samples& validation, FitOptions options) {
@@ -26,19 +26,11 @@ Totals MatrixNet::partialFit(const Samples& samples, const StepOptions& options)
   requireLearnable(samples, architecture().spec());
   const StepSettings settings = resolve(options, architecture(), options_.optimizer, samples.count, Regime::Stream);
   learner_.prepare(settings);
-  learner_.interrupt();
-  const Selection all{0, samples.count};
-  model_.learnScaling(samples, all, true);
-  const float* classWeights = options.classWeights.empty() ? nullptr : options.classWeights.data();
-  const Index batches = divideRoundingUp(samples.count, settings.batchSize);
-  Totals totals;
-  for (Index batch = 0; batch < batches; ++batch) {
-    totals += learner_.learn(samples, all.share(batch, batches), settings, classWeights, 1, true);
-  }
-  return totals;
+  return learner_.learnStream(samples, settings);
 }
 
 void MatrixNet::predict(const Query& query, float* outputs) { modenet::predict(model_, runners_, query, outputs); }
+void MatrixNet::predict(const Query& query, double* outputs) { modenet::predict(model_, runners_, query, outputs); }
 
 void MatrixNet::classify(const Query& query, std::int32_t* classes) {
   if (!architecture().spec().classifies)
@@ -59,7 +51,7 @@ Totals MatrixNet::evaluate(const Samples& samples, std::int32_t* confusion) {
 }
 
 std::vector<NamedArray> MatrixNet::activations(const Samples& sample) {
-  if (sample.floats != nullptr) requireFiniteSamples(sample.floats, 1, architecture().spec().input, "x");
+  requireFiniteSamples(sample.inputs, 1, architecture().spec().input, "x");
   runners_.reserve(1, 1);
   Runner& runner = runners_[0];
   runner.load(sample, {0, 1});
@@ -77,13 +69,9 @@ std::vector<NamedArray> MatrixNet::weights() {
   for (const WeightBlock& block : architecture().blocks()) {
     arrays.push_back({architecture().nameOf(block), block.shape, &model_.weights[block.offset]});
   }
-  const auto addScaling = [&](std::string_view name, const Shape& shape, Scaling& scaling) {
-    arrays.push_back({join({name, ".offset"}), shape, scaling.offsets().data()});
-    arrays.push_back({join({name, ".factor"}), shape, scaling.factors().data()});
-  };
   const NetworkSpec& spec = architecture().spec();
-  addScaling("input", spec.input, model_.inputScaling);
-  if (!spec.classifies) addScaling("target", spec.output, model_.targetScaling);
+  model_.inputScaling.list(arrays, "input", spec.input);
+  if (!spec.classifies) model_.targetScaling.list(arrays, "target", spec.output);
   return arrays;
 }
 
@@ -97,9 +85,11 @@ std::vector<NamedArray> MatrixNet::trainingState() {
     add("optimizer.mean", optimizer->mean());
     if (learner_.optimizer() == Optimizer::Adam) add("optimizer.variance", optimizer->variance());
   }
-  if (OnlineRule* rule = learner_.onlineRule()) add("optimizer.memory", rule->memory());
-  add("input.statistics", model_.inputScaling.statistics());
-  add("target.statistics", model_.targetScaling.statistics());
+  if (OnlineRule* rule = learner_.onlineRule()) {
+    add("optimizer.memory", rule->memory());
+    add("optimizer.gate", rule->gate().state());
+  }
+  learner_.rescaler().list(arrays);
   return arrays;
 }
 

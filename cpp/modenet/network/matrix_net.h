@@ -35,6 +35,8 @@ class MatrixNet {
   Totals partialFit(const Samples& samples, const StepOptions& options);
 
   void predict(const Query& query, float* outputs);
+  // For a regression whose targets float32 would blur.
+  void predict(const Query& query, double* outputs);
   void classify(const Query& query, std::int32_t* classes);
 
   // For a classifier, `confusion` [classes][classes] counts each true class (row) by its prediction, unless it is null.
@@ -45,7 +47,7 @@ class MatrixNet {
 
   // The weights, then the scalings.
   std::vector<NamedArray> weights();
-  // What training needs besides, to go on exactly: the optimizer's state and the statistics of unsettled scalings.
+  // What training needs besides, to go on exactly: the optimizer's state and what the scalings know of a stream.
   std::vector<NamedArray> trainingState();
 
  private:

@@ -5,7 +5,7 @@
 
 #include "modenet/network/architecture.h"
 #include "modenet/network/samples.h"
-#include "modenet/network/scaling.h"
+#include "modenet/scaling/scaling.h"
 
 namespace modenet {
 
@@ -17,11 +17,18 @@ struct Model {
   Model(const Model&) = delete;
   Model& operator=(const Model&) = delete;
 
-  // Learns the scalings from these samples too, unless they have settled. They settle once they have seen variation
-  // and, in a stream, enough samples.
-  void learnScaling(const Samples& samples, Selection selection, bool streaming);
+  [[nodiscard]] bool classifies() const { return architecture.spec().classifies; }
+  // Of even probabilities, or of the mean of the scaled targets.
+  [[nodiscard]] double lossOfGuess() const;
+  [[nodiscard]] Rows inputsOf(const Samples& samples, Selection selection) const {
+    return {samples.inputs, architecture.input(), selection};
+  }
+  // Of a regression.
+  [[nodiscard]] Rows targetsOf(const Samples& samples, Selection selection) const {
+    return {samples.targets, architecture.output(), selection};
+  }
 
-  // Takes the scalings of a model with the same input and output, and learns no more of them.
+  // Takes the offsets and factors of a model with the same input and output, and learns no more of them.
   void adoptScaling(const Model& other);
 
   Architecture architecture;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "modenet/core/error.h"
 #include "modenet/kernels/elementwise.h"
 
 namespace modenet {
@@ -10,10 +9,8 @@ namespace {
 
 constexpr double largestMove = 1e18;
 
-[[noreturn]] void diverge() {
-  fail(ErrorKind::Divergence, {"Learning diverged: a step overflowed. The model keeps its last finite weights. "
-                               "Lower the learning rate or raise the smoothing."});
-}
+// A sample whose error was cut may raise r by this factor. A stray input would otherwise stall learning for long after.
+constexpr double growthByOutlier = 4;
 
 bool isBilinearProduct(const Architecture& architecture) {
   const NetworkSpec& spec = architecture.spec();
@@ -85,12 +82,17 @@ const float* OnlineRule::respond(Pass<float>& pass, const float* weights, Weight
   return response.data;
 }
 
-double OnlineRule::descend(Pass<float>& pass, float* weights, WeightGroup group, const Step& step) {
+double OnlineRule::errorIn(Pass<float>& pass) const {
+  return std::sqrt(squaredNorm(pass.outputGradient(), architecture_->output().size()));
+}
+
+// Returns whether the step was finite.
+bool OnlineRule::descend(Pass<float>& pass, float* weights, WeightGroup group, const Step& step, double error,
+                         double limit) {
+  if (!std::isfinite(error)) return false;
+  if (error < 1e-37) return true;
   // J·G grows with the cube of the data's unit. Starting from an error of unit length keeps it within float32.
   const Index outputs = architecture_->output().size();
-  const double error = std::sqrt(squaredNorm(pass.outputGradient(), outputs));
-  if (!std::isfinite(error)) diverge();
-  if (error < 1e-37) return error;
   scale(pass.outputGradient(), static_cast<float>(1 / error), outputs);
   differentiate(pass, weights, group);
 
@@ -98,19 +100,22 @@ double OnlineRule::descend(Pass<float>& pass, float* weights, WeightGroup group,
   for (const WeightBlock& block : architecture_->blocks()) {
     if (block.group() == group) slope += squaredNorm(&gradient_[block.offset], block.size);
   }
-  if (slope == 0) return error;
+  if (slope == 0) return true;
+  const bool isCut = error > limit;
+  error = std::min(error, limit);
 
   double& memory = memory_[group == WeightGroup::Right ? 1 : 0];
   double remembered = memory;
   double length = step.gain * error;
   if (!step.fixed) {
     const double response = squaredNorm(respond(pass, weights, group), outputs);
-    if (response == 0) return error;
+    if (response == 0) return true;
     remembered = step.smoothing * memory + response * error * error;
     length *= slope * error * error / remembered;
+    length = std::min(length, step.longestMove / std::sqrt(slope));
   }
-  if (!(length * std::sqrt(slope) < largestMove && std::isfinite(remembered))) diverge();
-  memory = remembered;
+  if (!(length * std::sqrt(slope) < largestMove && std::isfinite(remembered))) return false;
+  memory = isCut && memory > 0 ? std::min(remembered, growthByOutlier * memory) : remembered;
   if (isLinear_ && group == WeightGroup::Left) {
     const float* change = step.fixed ? respond(pass, weights, group) : response_.data();
     addScaled(outputs_.data(), outputs_.data(), static_cast<float>(-length), change, outputs);
@@ -120,7 +125,7 @@ double OnlineRule::descend(Pass<float>& pass, float* weights, WeightGroup group,
     float* moved = weights + block.offset;
     addScaled(moved, moved, static_cast<float>(-length), &gradient_[block.offset], block.size);
   }
-  return error;
+  return true;
 }
 
 }  // namespace modenet

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <span>
 
+#include "modenet/network/outlier_gate.h"
 #include "modenet/network/pass.h"
 
 namespace modenet {
@@ -21,21 +22,26 @@ class OnlineRule {
     // Eq. 2 instead: the step is `gain` itself.
     bool fixed = false;
     Dropout dropout = {};
+    // The weights of a group move no further than this.
+    double longestMove = HUGE_VAL;
   };
 
   explicit OnlineRule(const Architecture& architecture);
 
   // Learns from the sample that is loaded in `pass`. score(outputs) leaves the loss's gradient in the pass.
-  // Returns that gradient's length before learning.
-  // Throws a DivergenceError in place of a step that would not be finite.
+  // Returns that gradient's length before learning, or NaN in place of taking a step that would not be finite.
   template <typename Score>
   double learn(Pass<float>& pass, float* weights, const Step& step, const Score& score) {
     score(forward(pass, weights, step.dropout));
-    const double error = descend(pass, weights, WeightGroup::Left, step);
+    const double error = errorIn(pass);
+    if (!std::isfinite(error)) return NAN;
+    // The gradient of the cross-entropy is bounded, and the exact line search is for clean data.
+    const bool gates = !architecture_->spec().classifies && (step.smoothing > 0 || step.fixed);
+    const double limit = gates ? gate_.admit(error) : HUGE_VAL;
+    if (!descend(pass, weights, WeightGroup::Left, step, error, limit)) return NAN;
     if (!hasRight_) return error;
     score(isLinear_ ? outputs_.data() : pass.forward(weights, 1, step.dropout));
-    descend(pass, weights, WeightGroup::Right, step);
-    return error;
+    return descend(pass, weights, WeightGroup::Right, step, errorIn(pass), limit) ? error : NAN;
   }
 
   // The outputs for the sample in `pass`, rounded just as `learn` sees them.
@@ -43,9 +49,11 @@ class OnlineRule {
 
   // r of A and of B.
   [[nodiscard]] std::span<double, 2> memory() { return memory_; }
+  [[nodiscard]] OutlierGate& gate() { return gate_; }
 
  private:
-  double descend(Pass<float>& pass, float* weights, WeightGroup group, const Step& step);
+  double errorIn(Pass<float>& pass) const;
+  bool descend(Pass<float>& pass, float* weights, WeightGroup group, const Step& step, double error, double limit);
   void differentiate(Pass<float>& pass, const float* weights, WeightGroup group);
   const float* respond(Pass<float>& pass, const float* weights, WeightGroup group);
 
@@ -58,6 +66,7 @@ class OnlineRule {
   Buffer<float> outputs_;
   Buffer<float> response_;
   std::array<double, 2> memory_{};
+  OutlierGate gate_;
 };
 
 }  // namespace modenet

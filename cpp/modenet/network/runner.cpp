@@ -1,6 +1,7 @@
 #include "modenet/network/runner.h"
 
 #include <algorithm>
+#include <cfloat>
 
 #include "modenet/kernels/standardize.h"
 #include "modenet/network/loss.h"
@@ -23,6 +24,7 @@ Totals& Totals::operator+=(const Totals& other) {
   loss += other.loss;
   correct += other.correct;
   squaredError += other.squaredError;
+  outliers += other.outliers;
   return *this;
 }
 
@@ -36,6 +38,7 @@ Runner::Runner(const Model& model, Index capacity)
     : model_(&model),
       pass_(model.architecture, capacity),
       warped_(model.architecture.input().size()),
+      centred_(warped_.size()),
       labels_(capacity) {}
 
 Index Runner::blockSize(Index samples) const {
@@ -48,27 +51,47 @@ Index Runner::blockSize(Index samples) const {
 
 bool Runner::load(const Samples& samples, Selection block, const Objective& objective, std::uint64_t seed) {
   const Extent extent = model_->architecture.input();
-  const Scaling& scaling = model_->inputScaling;
+  const Index size = extent.size();
   Random random(seed, 1);
   bool finite = true;
   for (Index i = 0; block.order != nullptr && i < block.count; ++i) {
-    samples.withInput(block[i], extent.size(), [&](const auto* raw) { prefetch(raw, extent.size() * sizeof *raw); });
+    (samples.inputs + block[i] * size).visit([size](const auto* raw) { prefetch(raw, size * sizeof *raw); });
   }
   for (Index i = 0; i < block.count; ++i) {
     const MatrixView<float> to = pass_.input(i, block.count);
-    samples.withInput(block[i], extent.size(), [&](const auto* raw) {
-      if (!objective.augmentation) {
-        finite = standardize(to, raw, scaling.offsetData(), scaling.factorData()) && finite;
-        return;
-      }
-      const Affine map = objective.augmentation->draw(extent, random);
-      for (Index start = 0; start < extent.size(); start += extent.rows * extent.cols) {
-        warp(&warped_[start], raw + start, extent.rows, extent.cols, map);
-      }
-      standardize(to, warped_.data(), scaling.offsetData(), scaling.factorData());
-    });
+    const Values raw = samples.inputs + block[i] * size;
+    if (objective.augmentation) {
+      loadWarped(to, raw, objective.augmentation->draw(extent, random));
+    } else {
+      finite = model_->inputScaling.apply(to, raw) <= FLT_MAX && finite;
+    }
   }
   return finite;
+}
+
+void Runner::loadWarped(const MatrixView<float>& to, Values raw, const Affine& map) {
+  const Extent extent = model_->architecture.input();
+  const Scaling& scaling = model_->inputScaling;
+  const Index plane = extent.rows * extent.cols;
+  // Warping rounds to float32, so a channel's large offset is taken off before it.
+  const bool centres = scaling.map().remainders != nullptr;
+  for (Index start = 0; start < extent.size(); start += plane) {
+    const double level = centres ? scaling.offset(start) : 0;
+    raw.visit([&]<typename T>(const T* values) {
+      if constexpr (!std::is_same_v<T, double>) {
+        if (!centres) return warp(&warped_[start], values + start, extent.rows, extent.cols, map);
+      }
+      for (Index i = 0; i < plane; ++i) centred_[i] = static_cast<float>(values[start + i] - level);
+      warp(&warped_[start], centred_.data(), extent.rows, extent.cols, map);
+    });
+    for (Index i = start; centres && i < start + plane; ++i)
+      to(i / extent.cols, i % extent.cols) = static_cast<float>(scaling.scaled(i, level + warped_[i]));
+  }
+  if (centres) {
+    scaling.treatTails(to);
+  } else {
+    scaling.apply(to, warped_.data());
+  }
 }
 
 Totals Runner::score(const float* outputs, const Samples& samples, Selection block, const Objective& objective) {
@@ -81,15 +104,19 @@ Totals Runner::score(const float* outputs, const Samples& samples, Selection blo
       labels_[i] = static_cast<std::int32_t>(samples.targets[block[i]]);
       totals.correct += static_cast<double>(bestClass(&scores(i, 0), size) == labels_[i]);
     }
-    totals.loss = crossEntropy(scores, {labels_.data(), objective.classWeights, objective.labelSmoothing}, gradient);
+    const auto orNull = [](const std::vector<float>& values) { return values.empty() ? nullptr : values.data(); };
+    totals.loss = crossEntropy(
+        scores,
+        {labels_.data(), orNull(objective.classWeights), objective.labelSmoothing, orNull(objective.classShares)},
+        gradient);
     return totals;
   }
   const Scaling& scaling = model_->targetScaling;
   for (Index i = 0; i < block.count; ++i) {
     float* target = gradient + i * size;
-    standardize({target, 1, size}, samples.targets + block[i] * size, scaling.offsetData(), scaling.factorData());
+    scaling.apply({target, 1, size}, samples.targets + block[i] * size);
     totals.squaredError +=
-        unscaledSquaredDistance(&scores(i, 0), target, scaling.factorData(), size) / static_cast<double>(size);
+        unscaledSquaredDistance(&scores(i, 0), target, scaling.map().factors, size) / static_cast<double>(size);
   }
   totals.loss = squaredError(scores, gradient);
   return totals;

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "modenet/core/thread_pool.h"
-#include "modenet/network/augmentation.h"
+#include "modenet/network/fit_options.h"
 #include "modenet/network/model.h"
 #include "modenet/network/pass.h"
 
@@ -19,6 +18,7 @@ struct Totals {
   double loss = 0;
   double correct = 0;
   double squaredError = 0;  // in the targets' own units, averaged over a sample's outputs
+  Index outliers = 0;       // samples that were scored, but not learned from
 
   Totals& operator+=(const Totals& other);
   [[nodiscard]] double meanLoss() const { return loss / samples; }
@@ -28,14 +28,6 @@ struct Totals {
   }
 };
 
-// What training does to samples and targets, beyond what evaluation does.
-struct Objective {
-  std::optional<Augmentation> augmentation;
-  float dropout = 0;
-  float labelSmoothing = 0;
-  const float* classWeights = nullptr;
-};
-
 // One thread's way from raw samples to outputs and losses, a block at a time.
 class alignas(cacheLineBytes) Runner {
  public:
@@ -43,7 +35,7 @@ class alignas(cacheLineBytes) Runner {
 
   [[nodiscard]] Pass<float>& pass() { return pass_; }
 
-  // Scales the inputs into the pass. The block must fit it. Returns whether they are finite, unless augmented.
+  // Scales the inputs into the pass. The block must fit it. Returns whether they stayed finite, unless augmented.
   bool load(const Samples& samples, Selection block, const Objective& objective = {}, std::uint64_t seed = 0);
 
   // Scores the outputs of a forward pass over that block, and leaves the loss's gradient in the pass.
@@ -61,9 +53,12 @@ class alignas(cacheLineBytes) Runner {
   }
 
  private:
+  void loadWarped(const MatrixView<float>& to, Values raw, const Affine& map);
+
   const Model* model_;
   Pass<float> pass_;
   Buffer<float> warped_;
+  Buffer<float> centred_;
   std::vector<std::int32_t> labels_;
 };
 

@@ -1,5 +1,7 @@
 #include "modenet/network/samples.h"
 
+#include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 #include "modenet/core/error.h"
@@ -7,28 +9,34 @@
 
 namespace modenet {
 
-void requireFiniteSamples(const float* values, Index count, const Shape& shape, std::string_view name, Index first) {
+void requireFiniteSamples(Values values, Index count, const Shape& shape, std::string_view name, Index first) {
   Index size = 1;
   for (const Index axis : shape) size *= axis;
-  if (allFinite(values, count * size)) return;
-  Shape all = shape;
-  all.insert(all.begin(), first + count);
-  requireFinite<float>({values, values + count * size}, all, name, first * size);
+  values.visit([&]<typename T>(const T* data) {
+    if constexpr (std::is_floating_point_v<T>) {
+      // The sum of squares is the quickest pass over the data, and settles nearly every case.
+      if (dot(data, data, count * size) < static_cast<double>(FLT_MAX) * FLT_MAX) return;
+      const T* fault = std::find_if(data, data + count * size, [](T value) { return !(std::abs(value) <= FLT_MAX); });
+      if (fault == data + count * size) return;
+      Shape all = shape;
+      all.insert(all.begin(), first + count);
+      fail(ErrorKind::Value, {name, describePosition(all, first * size + (fault - data)), " is ", *fault,
+                              ", but every value must be finite", std::isnan(*fault) ? "." : " and within ±3.4e38."});
+    }
+  });
 }
 
 void requireLearnable(const Samples& samples, const NetworkSpec& spec, std::string_view x, std::string_view y) {
   if (samples.count < 1) fail(ErrorKind::Shape, {x, " has no samples, but at least one is needed."});
-  if (samples.floats != nullptr) {
-    requireFiniteSamples(samples.floats, samples.count, spec.input, x);
-  }
+  requireFiniteSamples(samples.inputs, samples.count, spec.input, x);
   if (!spec.classifies) {
     requireFiniteSamples(samples.targets, samples.count, spec.output, y);
     return;
   }
   const Index classes = spec.output[0];
   for (Index i = 0; i < samples.count; ++i) {
-    const float label = samples.targets[i];
-    if (label >= 0 && label < static_cast<float>(classes) && label == std::floor(label)) continue;
+    const double label = samples.targets[i];
+    if (label >= 0 && label < static_cast<double>(classes) && label == std::floor(label)) continue;
     fail(ErrorKind::Value,
          {y, "[", i, "] is ", label, ", but a label must be a whole number from 0 to ", classes - 1, "."});
   }

@@ -1,28 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <optional>
-#include <string_view>
 #include <vector>
 
-#include "modenet/core/shape.h"
+#include "modenet/core/extent.h"
 #include "modenet/kernels/activation.h"
 
 namespace modenet {
-
-// A shape of one to three axes, padded in front with ones.
-struct Extent {
-  Index channels = 1;
-  Index rows = 1;
-  Index cols = 1;
-
-  // Refuses other ranks, empty axes and shapes past the limit.
-  static Extent of(const Shape& shape, std::string_view name);
-
-  [[nodiscard]] Index size() const { return channels * rows * cols; }
-  [[nodiscard]] Index lines() const { return channels * rows; }
-  bool operator==(const Extent& other) const = default;
-};
 
 // [units] is a dense layer; [rows, cols] and [channels, rows, cols] are bilinear.
 struct LayerSpec {
@@ -47,6 +32,11 @@ struct NetworkSpec {
   bool headBias = true;
   Activation headActivation = Activation::Identity;
 
+  // Whether the outputs are an affine function of the inputs.
+  [[nodiscard]] bool isLinear() const {
+    const auto passes = [](const LayerSpec& layer) { return layer.activation == Activation::Identity; };
+    return !classifies && headActivation == Activation::Identity && std::ranges::all_of(layers, passes);
+  }
   bool operator==(const NetworkSpec& other) const = default;
 };
 

@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "modenet/core/error.h"
+#include "modenet/network/holdout.h"
 #include "modenet/network/inference.h"
+#include "modenet/scaling/outliers.h"
 
 namespace modenet {
 namespace {
@@ -19,19 +21,22 @@ constexpr double multiplyAddsBetweenClockReads = 2e6;
 
 constexpr double stepsAtFullDecay = 7000;
 
+// Enough samples to show that weights are ruined.
+constexpr Index probeSize = 64;
+
 }  // namespace
 
 Training::Training(Model& model, Runners& runners, Learner& learner, const Samples& samples, const Samples& validation,
                    FitOptions options, Optimizer defaultOptimizer)
     : model_(&model), runners_(&runners), learner_(&learner), samples_(samples), options_(std::move(options)) {
   const Architecture& architecture = model.architecture;
-  const bool hasValidation = validation.targets != nullptr;
+  const bool hasValidation = !validation.targets.empty();
   options_.validate(hasValidation);
   requireLearnable(samples, architecture.spec());
   if (hasValidation) requireLearnable(validation, architecture.spec(), "validation.x", "validation.y");
-  split(validation);
-  if (options_.balanceClasses) balanceClasses();
+  const Trim inputTrim = split(validation);
   settings_ = resolve(options_, architecture, defaultOptimizer, training_.count, Regime::Fit);
+  weighClasses();
   epochs_ = options_.epochs.value_or(defaultEpochs(training_.count, settings_));
   // Decay adds up over the steps, so a long run takes less of it at each.
   const double steps =
@@ -40,47 +45,79 @@ Training::Training(Model& model, Runners& runners, Learner& learner, const Sampl
   const double perThread = std::max(1.0, multiplyAddsPerRound / (3 * forwardCost(architecture)));
   samplesPerRound_ = static_cast<Index>(perThread) * runners.pool().threads();
 
-  if (options_.patience) bestWeights_.resize(model.weights.size());
-  const Index mostEvaluated = std::min(samplesPerRound_, std::max(validation_.count, settings_.batchSize));
+  if (options_.patience) {
+    stopping_.emplace(*options_.patience, divideRoundingUp(training_.count, settings_.batchSize));
+    bestWeights_.resize(model.weights.size());
+  }
+  const Index mostEvaluated = std::min(samplesPerRound_, std::max(validation_.count, samples.count));
   runners.reserve(runners.sharesFor(mostEvaluated), mostEvaluated);
   learner.prepare(settings_);
-  learner.interrupt();
-  model.learnScaling(samples, training_, false);
+  probe_ = training_.picks(std::min(probeSize, samplesPerRound_));
+  learner.suitScaling(samples, training_, inputTrim);
+  learner.reviveIfDead(samples, Selection::of(probe_));
+  idleInputs_ = IdleInputs(model, samples, training_, samplesPerRound_);
+  odds_ = OddsCorrection(model, settings_.objective);
+  probeAtStart_ = evaluate(model, runners, samples, Selection::of(probe_));
 }
 
-void Training::split(const Samples& validation) {
-  order_.resize(samples_.count);
-  std::iota(order_.begin(), order_.end(), 0);
-  training_ = {0, samples_.count, order_.data()};
+// Sets the outliers and the validation samples aside. Returns how to trim the inputs for their scaling.
+Trim Training::split(const Samples& validation) {
+  const NetworkSpec& spec = model_->architecture.spec();
+  const auto outliersOf = [&](const Samples& samples) {
+    const Selection all{0, samples.count};
+    return Outliers(model_->inputsOf(samples, all), model_->targetsOf(samples, all), spec.isLinear());
+  };
+  Trim inputTrim = Trim::Tails;
   validationSamples_ = validation;
   validation_ = {0, validation.count};
-  if (options_.validationFraction == 0) return;
-
-  const Index held = std::max<Index>(1, std::lround(options_.validationFraction * static_cast<double>(samples_.count)));
-  if (held >= samples_.count) {
-    fail(ErrorKind::Value, {"validation is ", options_.validationFraction, ", which leaves none of the ",
-                            samples_.count, " samples to train on."});
+  if (spec.classifies) {
+    order_.resize(samples_.count);
+    std::iota(order_.begin(), order_.end(), 0);
+  } else {
+    Outliers found = outliersOf(samples_);
+    order_ = std::move(found.others);
+    outliers_ = std::move(found.rows);
+    inputTrim = found.inputTrim;
+    if (validation.count > 0) validationOrder_ = outliersOf(validation).others;
+    validation_ = Selection::of(validationOrder_);
   }
-  // By the model's seed alone, so that a later fit on the same data holds out the same samples.
-  if (options_.shuffle) Random(learner_->seed()).shuffle(std::span(order_));
-  training_.count -= held;
-  validationSamples_ = samples_;
-  validation_ = {training_.count, held, order_.data()};
+  Index held = 0;
+  if (options_.validationFraction > 0) {
+    // By the model's seed alone, so that a later fit on the same data holds out the same samples.
+    held = holdOut(order_, options_.validationFraction, spec.classifies ? samples_.targets : Values(), spec.output[0],
+                   options_.shuffle ? std::optional(learner_->seed()) : std::nullopt);
+    validationSamples_ = samples_;
+    validation_ = {std::ssize(order_) - held, held, order_.data()};
+  }
+  training_ = {0, std::ssize(order_) - held, order_.data()};
+  return inputTrim;
 }
 
-void Training::balanceClasses() {
+void Training::weighClasses() {
   const NetworkSpec& spec = model_->architecture.spec();
-  if (!spec.classifies) fail(ErrorKind::Value, {"classWeights applies only to classifiers."});
-  std::vector<Index> counts(spec.output[0]);
-  for (Index i = 0; i < training_.count; ++i) ++counts[static_cast<Index>(samples_.targets[training_[i]])];
-  const auto present = static_cast<float>(std::ssize(counts) - std::ranges::count(counts, 0));
-  for (const Index count : counts) {
-    options_.classWeights.push_back(static_cast<float>(training_.count) /
-                                    (present * static_cast<float>(std::max<Index>(count, 1))));
+  if (!spec.classifies) {
+    if (options_.balanceClasses) fail(ErrorKind::Value, {"classWeights applies only to classifiers."});
+    return;
   }
+  std::vector<double> counts(spec.output[0]);
+  for (Index i = 0; i < training_.count; ++i) ++counts[static_cast<Index>(samples_.targets[training_[i]])];
+  const auto present = static_cast<double>(std::ssize(counts) - std::ranges::count(counts, 0));
+  Objective& objective = settings_.objective;
+  double total = 0;
+  for (std::size_t k = 0; k < counts.size(); ++k) {
+    if (options_.balanceClasses) {
+      objective.classWeights.push_back(
+          static_cast<float>(static_cast<double>(training_.count) / (present * std::max(counts[k], 1.0))));
+    }
+    if (!objective.classWeights.empty()) counts[k] *= objective.classWeights[k];
+    total += counts[k];
+  }
+  if (total == 0) fail(ErrorKind::Value, {"classWeights is 0 for every class in y, so there is nothing to learn."});
+  for (const double count : counts) objective.classShares.push_back(static_cast<float>(count / total));
 }
 
 void Training::resume(Deadline deadline) {
+  if (hasLearned_) return finish(deadline);
   const double sampleCost = 3 * forwardCost(model_->architecture);
   double clockedAt = totals_.samples;
   while (learned_ < training_.count) {
@@ -94,6 +131,21 @@ void Training::resume(Deadline deadline) {
     if (deadline.passed()) return;
   }
   endEpoch();
+  if (hasLearned_) finish(deadline);
+}
+
+void Training::finish(Deadline deadline) {
+  while (odds_.isNeeded() && corrected_ < training_.count) {
+    const Index count = std::min(training_.count - corrected_, samplesPerRound_);
+    odds_.add(*model_, (*runners_)[0], samples_, training_.part(corrected_, count));
+    corrected_ += count;
+    if (deadline.passed()) return;
+  }
+  odds_.apply(*model_);
+  learner_->confirm(samples_, Selection::of(probe_), probeAtStart_, settings_);
+  learner_->noteNewWeights();
+  idleInputs_.mark(*model_, *runners_);
+  finished_ = true;
 }
 
 void Training::learnSome() {
@@ -111,9 +163,8 @@ void Training::learnSome() {
   const double rateFactor = fullness * scheduleFactor(options_.schedule, warmup, step,
                                                       static_cast<double>(epochs_) * static_cast<double>(batches));
 
-  const float* classWeights = options_.classWeights.empty() ? nullptr : options_.classWeights.data();
-  const Totals totals = learner_->learn(samples_, training_.part(learned_, count), settings_, classWeights, rateFactor,
-                                        learned_ + count == batchEnd);
+  const Totals totals =
+      learner_->learn(samples_, training_.part(learned_, count), settings_, rateFactor, learned_ + count == batchEnd);
   learned_ += count;
   epoch_.training += totals;
   totals_ += totals;
@@ -127,16 +178,11 @@ void Training::validateSome() {
 
 void Training::endEpoch() {
   ++completedEpochs_;
-  finished_ = completedEpochs_ == epochs_;
-  if (finished_) learner_->confirm(samples_, training_.part(0, std::min(settings_.batchSize, samplesPerRound_)));
-  if (options_.patience) {
-    if (bestEpoch_ == 0 || epoch_.validation.loss < bestLoss_) {
-      bestLoss_ = epoch_.validation.loss;
-      bestEpoch_ = completedEpochs_;
-      std::ranges::copy(model_->weights, bestWeights_.begin());
-    }
-    finished_ = finished_ || completedEpochs_ - bestEpoch_ >= *options_.patience;
-    if (finished_) std::ranges::copy(bestWeights_, model_->weights.begin());
+  hasLearned_ = completedEpochs_ == epochs_;
+  if (stopping_) {
+    if (stopping_->note(epoch_.training, epoch_.validation)) std::ranges::copy(model_->weights, bestWeights_.begin());
+    hasLearned_ = hasLearned_ || stopping_->shouldStop();
+    if (hasLearned_) std::ranges::copy(bestWeights_, model_->weights.begin());
   }
   const double time = now();
   epoch_.seconds = time - std::exchange(epochStart_, time);

@@ -5,7 +5,10 @@
 #include <vector>
 
 #include "modenet/core/deadline.h"
+#include "modenet/network/early_stopping.h"
+#include "modenet/network/idle_inputs.h"
 #include "modenet/network/learner.h"
+#include "modenet/network/odds_correction.h"
 
 namespace modenet {
 
@@ -32,17 +35,20 @@ class Training {
   [[nodiscard]] Index completedEpochs() const { return completedEpochs_; }
   [[nodiscard]] const EpochRecord& lastEpoch() const { return lastEpoch_; }
   // With patience, the epoch whose weights the model ends with, counted from 1.
-  [[nodiscard]] Index bestEpoch() const { return bestEpoch_; }
+  [[nodiscard]] Index bestEpoch() const { return stopping_ ? stopping_->bestEpoch() : 0; }
   [[nodiscard]] Index samplesPerEpoch() const { return training_.count; }
+  // The training samples that are not learned from, in rising order.
+  [[nodiscard]] const std::vector<std::int32_t>& outliers() const { return outliers_; }
   // Over all that has been learned from so far.
   [[nodiscard]] const Totals& totals() const { return totals_; }
 
  private:
-  void split(const Samples& validation);
-  void balanceClasses();
+  Trim split(const Samples& validation);
+  void weighClasses();
   void learnSome();
   void validateSome();
   void endEpoch();
+  void finish(Deadline deadline);
 
   Model* model_;
   Runners* runners_;
@@ -53,13 +59,22 @@ class Training {
   StepSettings settings_{};
   Index epochs_ = 0;
   std::vector<std::int32_t> order_;
+  std::vector<std::int32_t> validationOrder_;
+  std::vector<std::int32_t> outliers_;
   Selection training_;
   Selection validation_;
   Index samplesPerRound_ = 1;
+  // Some training samples, and how they scored at the start, to check the result by.
+  std::vector<std::int32_t> probe_;
+  Totals probeAtStart_;
+  IdleInputs idleInputs_;
+  OddsCorrection odds_;
 
   Index learned_ = 0;  // in this epoch
   Index validated_ = 0;
   Index completedEpochs_ = 0;
+  bool hasLearned_ = false;  // all the epochs are over
+  Index corrected_ = 0;
   bool finished_ = false;
   double epochStart_ = now();
   EpochRecord epoch_;
@@ -67,8 +82,7 @@ class Training {
   Totals totals_;
 
   Buffer<float> bestWeights_;
-  double bestLoss_ = 0;
-  Index bestEpoch_ = 0;
+  std::optional<EarlyStopping> stopping_;
 };
 
 }  // namespace modenet

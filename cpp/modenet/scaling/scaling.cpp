@@ -4,6 +4,7 @@
 #include <cfloat>
 
 #include "modenet/core/error.h"
+#include "modenet/scaling/output_range.h"
 
 namespace modenet {
 namespace {
@@ -13,9 +14,10 @@ constexpr float leastBound = 6;
 
 }  // namespace
 
-Scaling::Scaling(Extent extent, Role role)
+Scaling::Scaling(Extent extent, Role role, Activation activation)
     : extent_(extent),
       role_(role),
+      activation_(activation),
       offsets_(extent.size()),
       remainders_(offsets_),
       factors_(extent.size(), 1),
@@ -44,6 +46,7 @@ void Scaling::treatTails(const MatrixView<float>& values) const {
 
 void Scaling::adopt(const Estimate& estimate) {
   for (Index i = 0; i < extent_.size(); ++i) setElement(i, estimate.centres[i], estimate.spreads[i]);
+  if (activation_ != Activation::Identity) bringWithinReach(*this, estimate, false);
   bound_ = leastBound;
   admit(estimate.width);
   declare(estimate.width > 0 ? State::Learned : State::Provisional);

@@ -6,6 +6,7 @@
 
 #include "modenet/core/buffer.h"
 #include "modenet/core/named_array.h"
+#include "modenet/kernels/activation.h"
 #include "modenet/kernels/standardize.h"
 #include "modenet/scaling/estimate.h"
 
@@ -34,10 +35,12 @@ class Scaling {
   // Every value that a scaling was learned from lies within this share of its bound.
   static constexpr double learnedShare = 0.8;
 
-  Scaling(Extent extent, Role role);
+  // Targets take the activation of the head that is to give them.
+  Scaling(Extent extent, Role role, Activation activation = Activation::Identity);
 
   [[nodiscard]] Extent extent() const { return extent_; }
   [[nodiscard]] Role role() const { return role_; }
+  [[nodiscard]] Activation activation() const { return activation_; }
   [[nodiscard]] State state() const { return state_; }
   [[nodiscard]] float bound() const { return bound_; }
   [[nodiscard]] double offset(Index i) const { return static_cast<double>(offsets_[i]) + remainders_[i]; }
@@ -77,6 +80,7 @@ class Scaling {
  private:
   Extent extent_;
   Role role_;
+  Activation activation_;
   State state_ = State::Blank;
   Buffer<float> offsets_;
   Buffer<float> remainders_;

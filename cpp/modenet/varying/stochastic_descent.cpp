@@ -58,7 +58,7 @@ void StochasticDescent::step() {
   const double rate = peakRate * scheduleFactor(Schedule::Linear, 0.05, step, static_cast<double>(stepsToTake_)) *
                       adamCorrection(momentum, step + 1);
   // With nothing retained, the kernel gives the step alone, and θ keeps its double precision.
-  const UpdateArrays arrays{change_.data(), gradient_.data(), gradient_.data(), mean_.data(), variance_.data(), size};
+  const UpdateArrays arrays{change_.data(), gradient_.data(), mean_.data(), variance_.data(), size};
   const bool finite = adamUpdate(arrays, {1, static_cast<float>(rate), 0, momentum});
   for (Index i = 0; finite && i < size; ++i) theta_[i] += change_[i];
   fraction_ = finite ? static_cast<double>(steps_) / static_cast<double>(stepsToTake_) : 1;

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "modenet/core/error.h"
-#include "modenet/kernels/standardize.h"
 
 namespace modenet {
 namespace {
@@ -25,7 +24,7 @@ std::vector<std::int32_t> sortedRows(const Measurements& rows, Index inputSize) 
   const auto before = [&](std::int32_t a, std::int32_t b) {
     int sign = compare(rows.parameters, rows.axes, a, b);
     if (sign == 0)
-      rows.samples.withInput(0, inputSize, [&](const auto* inputs) { sign = compare(inputs, inputSize, a, b); });
+      sign = rows.samples.inputs.visit([&](const auto* inputs) { return compare(inputs, inputSize, a, b); });
     return sign != 0 ? sign < 0 : a < b;
   };
   // A heap sort is a tenth of the code of std::sort.
@@ -57,7 +56,11 @@ Table::Table(const Measurements& measurements, Model& model) {
   const Index out = classifies ? 1 : model.architecture.output().size();
   requireFits(static_cast<double>(samples.count) * static_cast<double>(in) * sizeof(float), "inputs");
   const std::vector<std::int32_t> order = sortedRows(measurements, in);
-  model.learnScaling(samples, {0, samples.count, order.data()}, false);
+  const auto learn = [](Scaling& scaling, const Rows& rows) {
+    if (scaling.state() != Scaling::State::Fixed) scaling.adopt(Estimate(rows, scaling.role(), Trim::Nothing));
+  };
+  learn(model.inputScaling, model.inputsOf(samples, {0, samples.count, order.data()}));
+  learn(model.targetScaling, model.targetsOf(samples, {0, samples.count, order.data()}));
 
   inputs.resize(samples.count * in);
   targets.resize(samples.count * out);
@@ -69,12 +72,9 @@ Table::Table(const Measurements& measurements, Model& model) {
     if (isNew || sites.back().count == maxRowsOfSite) sites.push_back({std::ssize(distinct) / axes - 1, row, 0});
     ++sites.back().count;
 
-    samples.withInput(order[row], in, [&](const auto* raw) {
-      standardize({&inputs[row * in], 1, in}, raw, model.inputScaling.offsetData(), model.inputScaling.factorData());
-    });
+    model.inputScaling.apply({&inputs[row * in], 1, in}, samples.inputs + order[row] * in);
     // A classifier's target scaling is the identity, so its labels pass through.
-    standardize({&targets[row * out], 1, out}, samples.targets + order[row] * out, model.targetScaling.offsetData(),
-                model.targetScaling.factorData());
+    model.targetScaling.apply({&targets[row * out], 1, out}, samples.targets + order[row] * out);
   }
   points = Tensor::copyOf({distinct.data(), std::ssize(distinct) / axes, axes});
 }

@@ -30,7 +30,7 @@ Index rowCount(const Sites& sites);
 
 // Measurements, scaled and sorted by operating point.
 struct Table {
-  // Learns the model's scaling, unless it has settled.
+  // Learns the model's scaling, unless it is fixed.
   Table(const Measurements& measurements, Model& model);
 
   Tensor points;  // the distinct ones, [points, axes]

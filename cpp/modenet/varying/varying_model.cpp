@@ -91,8 +91,7 @@ void VaryingModel::predictBlock(Lane& lane, const double* inputs, Index count, d
   for (Index s = 0; s < count; ++s) {
     const MatrixView<double> to = lane.pass.input(s, count);
     for (Index row = 0, i = 0; row < to.rows; ++row) {
-      for (Index col = 0; col < to.cols; ++col, ++i)
-        to(row, col) = (*inputs++ - in.offsetData()[i]) * in.factorData()[i];
+      for (Index col = 0; col < to.cols; ++col, ++i) to(row, col) = in.scaled(i, *inputs++);
     }
   }
   const Index size = local_->architecture.output().size();
@@ -103,7 +102,7 @@ void VaryingModel::predictBlock(Lane& lane, const double* inputs, Index count, d
   }
   const Scaling& out = local_->targetScaling;
   for (Index s = 0; s < count; ++s) {
-    for (Index i = 0; i < size; ++i) *outputs++ = *scores++ / out.factorData()[i] + out.offsetData()[i];
+    for (Index i = 0; i < size; ++i) *outputs++ = out.raw(i, *scores++);
   }
 }
 

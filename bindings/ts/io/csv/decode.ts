@@ -1,7 +1,7 @@
 import { getBOMEncoding, normalizeEncoding, TextDecoder } from "@exodus/bytes/encoding-lite.js";
+import { viewOf } from "../../files/view.js";
 import { describe, refuse } from "../../options.js";
 import { sliceBytes } from "../limits.js";
-import { viewOf } from "../view.js";
 import { AmbiguousCsvError } from "./ambiguity.js";
 
 /** The library's light entry leaves out the large tables of these. Browsers and Node have their own. */

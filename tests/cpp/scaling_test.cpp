@@ -1,0 +1,115 @@
+#include <numeric>
+
+#include "modenet/network/folding.h"
+#include "modenet/network/holdout.h"
+#include "modenet/network/matrix_net.h"
+#include "modenet/scaling/outliers.h"
+#include "modenet/scaling/separable.h"
+#include "support.h"
+
+namespace modenet {
+namespace {
+
+Rows rowsOf(const std::vector<double>& values, Extent extent) {
+  return {values.data(), extent, {0, std::ssize(values) / extent.size()}};
+}
+
+TEST(Estimate, EvensOutLinesOrColumnsInDifferentUnits) {
+  const std::vector<double> units{1e-4, 1, 1e5};
+  for (const bool byLine : {true, false}) {
+    const auto unitOf = [&](Index i) { return units[byLine ? i / 3 % 3 : i % 3]; };
+    auto values = normals<double>(9 * 2000, 1);
+    for (Index i = 0; i < std::ssize(values); ++i) values[i] = (values[i] + 300) * unitOf(i);
+    const Estimate estimate(rowsOf(values, {1, 3, 3}), Role::Inputs, Trim::Tails);
+    for (Index i = 0; i < 9; ++i) {
+      EXPECT_NEAR(estimate.centres[i] / unitOf(i), 300, 0.1);
+      EXPECT_NEAR(estimate.spreads[i] / unitOf(i), 1, 0.3);
+    }
+  }
+}
+
+TEST(Estimate, IsHardlyMovedByAFifthOfWildValues) {
+  for (const Index count : {50, 5000}) {
+    auto values = normals<double>(count, 2);
+    for (Index i = 0; i < count; i += 5) values[i] = -9999;
+    const Estimate estimate(rowsOf(values, {}), Role::Inputs, Trim::Tails);
+    EXPECT_NEAR(estimate.centres[0], 0, 1.5);
+    EXPECT_NEAR(estimate.spreads[0], 1.75, 1);
+  }
+}
+
+TEST(SeparableCover, IsExactForAProductAndLeavesAnEmptyLineAtZero) {
+  const std::vector<double> product{1, 2, 4, 0, 0, 0, 8, 16, 32};
+  EXPECT_EQ(separableCover(product, {1, 3, 3}), product);
+  EXPECT_EQ(separableCover({1, 2, 4, 1, 1, 4}, {1, 2, 3}), (std::vector<double>{1, 2, 4, 1, 2, 4}));
+}
+
+TEST(Outliers, AreFarTargetsThatTheInputsDoNotExplain) {
+  const auto x = normals<double>(2000, 1);
+  const auto noise = normals<double>(2000, 2);
+  auto glitches = noise;
+  auto events = noise;
+  std::vector<std::int32_t> expected;
+  for (std::int32_t i = 0; i < 2000; ++i) {
+    if (i % 100 == 7) glitches[expected.emplace_back(i)] = 1e4 + noise[i];
+    if (x[i] > 2.3) events[i] += 1e4;
+  }
+  EXPECT_EQ(Outliers(rowsOf(x, {}), rowsOf(glitches, {}), false).rows, expected);
+  EXPECT_TRUE(Outliers(rowsOf(x, {}), rowsOf(events, {}), false).rows.empty());
+}
+
+TEST(Outliers, AreNotFoundInSmallCleanSamples) {
+  Index found = 0;
+  for (std::uint64_t seed = 0; seed < 1000; ++seed) {
+    const Index count = 8 + static_cast<Index>(seed % 40);
+    const auto x = normals<double>(3 * count, 2 * seed);
+    const auto y = normals<double>(count, 2 * seed + 1);
+    found += std::ssize(Outliers(rowsOf(x, {1, 1, 3}), rowsOf(y, {}), false).rows);
+  }
+  EXPECT_LE(found, 2);
+}
+
+TEST(Folding, ChangesNoPredictionAndNeedsABiasForAnOffset) {
+  ThreadPool pool;
+  for (const bool bias : {true, false}) {
+    MatrixNet net({{3, 4}, {{{5, 6}, Activation::Tanh, bias}}, {2}}, {}, pool);
+    Model& model = net.model();
+    const auto x = normals<float>(12, 1);
+    std::array<float, 2> before{};
+    net.predict({{.count = 1, .inputs = x.data()}}, before.data());
+    Scaling input = model.inputScaling;
+    Scaling target = model.targetScaling;
+    for (Index i = 0; i < 12; ++i)
+      input.setElement(i, static_cast<double>(i), (i < 4 ? 3 : 1) * (i % 4 == 0 ? 0.5 : 2));
+    target.setElement(1, -4, 7);
+    const auto folded = foldScaling(model, input, target);
+    ASSERT_EQ(folded.has_value(), bias);
+    if (!folded) continue;
+    std::ranges::copy(*folded, model.weights.begin());
+    model.inputScaling = input;
+    model.targetScaling = target;
+    std::array<float, 2> after{};
+    net.predict({{.count = 1, .inputs = x.data()}}, after.data());
+    for (const int k : {0, 1}) EXPECT_NEAR(after[k], before[k], 1e-4);
+  }
+}
+
+TEST(HoldOut, PutsEveryClassOfTwoOrMoreOnBothSides) {
+  std::vector<float> labels(63, 0);
+  std::fill_n(labels.begin() + 30, 30, 1);
+  labels[60] = labels[61] = 2;
+  labels[62] = 3;
+  for (const auto seed : {std::optional<std::uint64_t>(), std::optional<std::uint64_t>(1)}) {
+    std::vector<std::int32_t> order(labels.size());
+    std::iota(order.begin(), order.end(), 0);
+    const std::vector<std::int32_t> all = order;
+    const Index held = holdOut(order, 0.2, labels.data(), 4, seed);
+    std::array<int, 4> counts{};
+    for (const std::int32_t sample : std::span(order).last(held)) ++counts[static_cast<Index>(labels[sample])];
+    EXPECT_EQ(counts, (std::array{6, 6, 1, 0}));
+    EXPECT_TRUE(std::ranges::is_permutation(order, all));
+  }
+}
+
+}  // namespace
+}  // namespace modenet
