@@ -7,8 +7,9 @@ set(CMAKE_CXX_FLAGS_RELEASE "-DNDEBUG")
 file(GLOB MODENET_KERNEL_SOURCES CONFIGURE_DEPENDS cpp/modenet/kernels/*.cpp)
 set(MODENET_WARM_SOURCES
     core/thread_pool core/waiting linalg/bidiagonal linalg/cholesky linalg/lq linalg/square_svd
-    network/batch_optimizer network/learner network/loss network/online_rule network/pass network/runner
-    scaling/bulk scaling/scaling scaling/stream_window
+    network/batch_optimizer network/field_forecaster network/learner network/loss network/observed_range
+    network/online_rule network/pass network/runner scaling/bulk scaling/scaling scaling/separable
+    scaling/stream_window
     tensor/splines varying/normal_equations varying/site_probe varying/unknowns varying/varying_model)
 list(TRANSFORM MODENET_WARM_SOURCES REPLACE ".+" "cpp/modenet/\\0.cpp")
 set_source_files_properties(${MODENET_WARM_SOURCES} PROPERTIES COMPILE_OPTIONS -Os SKIP_PRECOMPILE_HEADERS ON)

@@ -107,6 +107,7 @@ Scaling& scalingOf(MatrixNet& net, bool ofTarget) {
 val scalingState(MatrixNet& net, bool ofTarget) {
   return toValue(nameOf(scalingOf(net, ofTarget).state(), stateNames));
 }
+float inputLevel(MatrixNet& net) { return net.model().inputScaling.level(); }
 bool blursTargets(MatrixNet& net) { return net.model().targetScaling.isBlurred(); }
 
 // For a scaling that was written through its windows.
@@ -175,6 +176,7 @@ EMSCRIPTEN_BINDINGS(matrixNet) {
       .function("weights", guarded<weights>)
       .function("trainingState", guarded<trainingState>)
       .function("scalingState", guarded<scalingState>)
+      .function("inputLevel", guarded<inputLevel>)
       .function("blursTargets", guarded<blursTargets>)
       .function("declareScaling", guarded<declareScaling>)
       .function("resumeStream", guarded<resumeStream>)

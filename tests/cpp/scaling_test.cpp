@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "modenet/kernels/sort.h"
 #include "modenet/network/folding.h"
 #include "modenet/network/holdout.h"
 #include "modenet/network/matrix_net.h"
@@ -38,6 +39,17 @@ TEST(Estimate, IsHardlyMovedByAFifthOfWildValues) {
   }
 }
 
+TEST(SortColumns, AgreesWithTheStandardSort) {
+  for (Index rows = 0; rows <= 70; ++rows) {
+    auto values = normals<double>(3 * rows, rows);
+    std::vector<double> expected(values.size());
+    for (Index i = 0; i < 3 * rows; ++i) expected[i % 3 * rows + i / 3] = values[i] = std::round(4 * values[i]);
+    for (Index col = 0; col < 3; ++col) std::ranges::sort(std::span(expected).subspan(col * rows, rows));
+    sortColumns({values.data(), rows, 3});
+    for (Index i = 0; i < 3 * rows; ++i) ASSERT_EQ(values[i], expected[i % 3 * rows + i / 3]) << rows;
+  }
+}
+
 TEST(SeparableCover, IsExactForAProductAndLeavesAnEmptyLineAtZero) {
   const std::vector<double> product{1, 2, 4, 0, 0, 0, 8, 16, 32};
   EXPECT_EQ(separableCover(product, {1, 3, 3}), product);
@@ -56,6 +68,25 @@ TEST(Outliers, AreFarTargetsThatTheInputsDoNotExplain) {
   }
   EXPECT_EQ(Outliers(rowsOf(x, {}), rowsOf(glitches, {}), false).rows, expected);
   EXPECT_TRUE(Outliers(rowsOf(x, {}), rowsOf(events, {}), false).rows.empty());
+  events[7] = 1e9;
+  EXPECT_EQ(Outliers(rowsOf(x, {}), rowsOf(events, {}), false).rows, std::vector<std::int32_t>{7});
+}
+
+TEST(Outliers, AreNotEventsThatPassFromInputsToTargetsAtAnyPlace) {
+  auto x = normals<double>(64 * 500, 1);
+  Random random(2);
+  for (Index sample = 0; sample < 500; sample += 10) x[64 * sample + random.below(64)] = random.uniform(500, 1500);
+  EXPECT_TRUE(Outliers(rowsOf(x, {1, 8, 8}), rowsOf(x, {1, 8, 8}), false).rows.empty());
+}
+
+TEST(Outliers, AreNotFoundAtOneLevelOfAGrid) {
+  std::vector<double> levels(2000);
+  auto y = normals<double>(2000, 1);
+  for (Index i = 0; i < 2000; ++i) {
+    levels[i] = static_cast<double>(i % 5);
+    if (i % 200 == 0) y[i] += 1e3;
+  }
+  EXPECT_TRUE(Outliers(rowsOf(levels, {}), rowsOf(y, {}), false).rows.empty());
 }
 
 TEST(Outliers, AreNotFoundInSmallCleanSamples) {
@@ -82,6 +113,8 @@ TEST(Folding, ChangesNoPredictionAndNeedsABiasForAnOffset) {
     for (Index i = 0; i < 12; ++i)
       input.setElement(i, static_cast<double>(i), (i < 4 ? 3 : 1) * (i % 4 == 0 ? 0.5 : 2));
     target.setElement(1, -4, 7);
+    input.declare(Scaling::State::Learned);
+    target.declare(Scaling::State::Learned);
     const auto folded = foldScaling(model, input, target);
     ASSERT_EQ(folded.has_value(), bias);
     if (!folded) continue;

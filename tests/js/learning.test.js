@@ -30,6 +30,21 @@ describe("learning that blows up", () => {
     },
   );
 
+  test.each(["adam", "sgd", "kaczmarz"])("does not come of long-tailed inputs in a stream under %s", (optimizer) => {
+    const { normal } = randomSource();
+    const net = regressor();
+    for (let i = 0; i < 20_000; i++) {
+      const row = times(2, () => normal() / normal());
+      net.partialFit(row, Math.tanh(row[0]), { optimizer });
+    }
+    expect(
+      net.evaluate(
+        x,
+        x.map(([first]) => Math.tanh(first)),
+      ).rmse,
+    ).toBeLessThan(0.4);
+  });
+
   test("and switches off every unit does not keep a later fit from learning", async () => {
     const net = regressor();
     net.setWeights({ "layers.1.bias": Array(64).fill(-1000) });

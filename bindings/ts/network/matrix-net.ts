@@ -1,4 +1,4 @@
-import { answer, type Batch } from "../batch.js";
+import { answer } from "../batch.js";
 import { ShapeError } from "../errors.js";
 import { completing, type ModelBytes, readModel, requireHolds } from "../files/model-file.js";
 import { Model } from "../model.js";
@@ -10,7 +10,7 @@ import { copyOut } from "../runtime/named-arrays.js";
 import { type AnswerType, answerInRuns, type Question } from "../runtime/runs.js";
 import { sizeOf, type Tensor, type TensorLike } from "../tensor.js";
 import { fit } from "./fit.js";
-import { codeOf, exactType, inputsOf, placeSamples, type SampleShapes } from "./samples.js";
+import { codeOf, exactType, inputsOf, placeSamples, queryOf, type SampleShapes, type ValueType } from "./samples.js";
 import { restore, type SavedConfig, save } from "./saving.js";
 import { setWeights, weightsOf } from "./scaling.js";
 import { summarise } from "./summary.js";
@@ -124,29 +124,28 @@ export class MatrixNet<Kind extends Output = Output> extends Model {
 
   /** Class probabilities, or outputs in the targets' units. */
   predict(x: TensorLike): Prediction<Kind> {
-    const batch = inputsOf(x, this.#shapes);
+    const [batch, from] = queryOf(x, this.#shapes, this.#handle.get());
     const width = sizeOf(this.#output);
     const question =
       !this.#shapes.classifies && this.#handle.get().blursTargets()
-        ? this.#question("predictDoubles", batch, "f64", width)
-        : this.#question("predict", batch, "f32", width);
+        ? this.#question("predictDoubles", from, "f64", width)
+        : this.#question("predict", from, "f32", width);
     return answer(batch, this.#output, answerInRuns<"f32" | "f64">(batch, question)) as Prediction<Kind>;
   }
 
   /** The most probable class of each sample. */
   classify(x: TensorLike): Int32Array {
-    const batch = inputsOf(x, this.#shapes);
-    return answerInRuns(batch, this.#question("classify", batch, "i32", 1));
+    const [batch, from] = queryOf(x, this.#shapes, this.#handle.get());
+    return answerInRuns(batch, this.#question("classify", from, "i32", 1));
   }
 
   #question<To extends AnswerType>(
     call: "predict" | "predictDoubles" | "classify",
-    { data }: Batch,
+    from: ValueType,
     to: To,
     width: number,
   ): Question<To> {
     const net = this.#handle.get();
-    const from = exactType(data);
     const type = codeOf(from);
     return {
       from,

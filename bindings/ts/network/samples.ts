@@ -1,6 +1,7 @@
 import { type Batch, requireSameCount, toBatch } from "../batch.js";
+import type { Raw } from "../runtime/core.js";
 import type { Arena } from "../runtime/heap.js";
-import type { NumberArray } from "../tensor.js";
+import type { NumberArray, Tensor } from "../tensor.js";
 import type { Shape } from "./types.js";
 
 /** The shapes of one sample's input and target. A classifier's target is one number. */
@@ -55,6 +56,19 @@ function typeToHold(batch: Batch): ValueType {
 
 export function inputsOf(x: unknown, shapes: SampleShapes, name = "x"): Batch {
   return toBatch(x, shapes.input, name, "this network", Float64Array);
+}
+
+// Up to an offset of so many spreads, rounding to float32 moves a value by less than 1e-5 of a spread.
+const harmlessLevel = 128;
+
+/** Inputs to be answered, and their type in the heap. Float32 is quicker to copy, where the scaling allows it. */
+export function queryOf(x: unknown, shapes: SampleShapes, net: Raw.MatrixNet): [Batch, ValueType] {
+  // Data that is a Float32Array already needs no call into the core to decide that.
+  const mayRound =
+    (x as Partial<Tensor> | undefined)?.data instanceof Float32Array || net.inputLevel() <= harmlessLevel;
+  const batch = toBatch(x, shapes.input, "x", "this network", mayRound ? Float32Array : Float64Array);
+  const type = exactType(batch.data);
+  return [batch, type === "f64" && mayRound ? "f32" : type];
 }
 
 export function placeSamples(arena: Arena, x: unknown, y: unknown, shapes: SampleShapes, prefix = ""): PlacedSamples {

@@ -32,4 +32,15 @@ void Moments::add(Values sample) {
   });
 }
 
+double farthestInRadii(Values sample, const double* centres, const double* radii, Index size) {
+  return sample.visit([=](const auto* values) {
+    simd::Packet<double> farthest{};
+    simd::forEachPacket<double>(size, [&]<typename P>(P, Index i) {
+      const P distance = (simd::loadAsDouble<P>(values + i) - simd::load<P>(centres + i)) / simd::load<P>(radii + i);
+      farthest = simd::atLeast(farthest, simd::broadcast<simd::Packet<double>>(simd::atLeast(distance, -distance)));
+    });
+    return std::max(farthest[0], farthest[1]);
+  });
+}
+
 }  // namespace modenet

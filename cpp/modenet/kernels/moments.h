@@ -22,4 +22,7 @@ struct Moments {
   std::vector<double> highest;
 };
 
+// The largest distance of a sample's values from their centres, each in its own radius.
+double farthestInRadii(Values sample, const double* centres, const double* radii, Index size);
+
 }  // namespace modenet

@@ -86,7 +86,7 @@ bool BatchOptimizer::updateWeights(Index begin, Index end, const StepSettings& s
     const double decay = block.role == WeightRole::Bias ? 0 : settings.weightDecay;
     const UpdateArrays arrays{&model_->weights[first], gradient + first, &mean_[first], &variance_[first], size};
     const UpdateRates rates{
-        static_cast<float>(1 / batch_.samples),
+        static_cast<float>(weight_ / batch_.samples),
         static_cast<float>(rate * correction * rateOf(block, model_->architecture.isHead(block.layer))),
         static_cast<float>(1 - rate * decay), static_cast<float>(settings.momentum)};
     finite = (adam ? adamUpdate(arrays, rates) : momentumUpdate(arrays, rates)) && finite;
@@ -110,6 +110,7 @@ bool BatchOptimizer::apply(ThreadPool& pool, const StepSettings& settings, doubl
 void BatchOptimizer::interrupt() {
   sharesInBatch_ = 0;
   batch_ = {};
+  weight_ = 1;
 }
 
 }  // namespace modenet

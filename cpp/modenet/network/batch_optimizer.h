@@ -23,6 +23,9 @@ class BatchOptimizer {
   Totals accumulate(Runners& runners, const Samples& samples, Selection selection, const Objective& objective,
                     std::uint64_t seed);
 
+  // Puts a factor on the gradient of the next step.
+  void weigh(double weight) { weight_ = weight; }
+
   // Of the batch so far.
   [[nodiscard]] const Totals& totals() const { return batch_; }
 
@@ -52,6 +55,7 @@ class BatchOptimizer {
   std::vector<Share> shares_;
   Index sharesInBatch_ = 0;
   Totals batch_;
+  double weight_ = 1;
   Buffer<float> mean_;
   Buffer<float> variance_;
   double steps_ = 0;

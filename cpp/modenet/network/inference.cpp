@@ -90,7 +90,6 @@ Totals evaluate(const Model& model, Runners& runners, const Samples& samples, Se
                 std::int32_t* predicted) {
   // Fixed shares, so that the sums repeat.
   const Index shares = runners.reserveForward(selection.count);
-  const bool isBlurred = model.targetScaling.isBlurred();
   std::array<Totals, ThreadPool::maxThreads> totals{};
   runners.pool().forEach(shares, runners.costOf(selection.count), [&](Index share, int) {
     Runner& runner = runners[share];
@@ -99,7 +98,7 @@ Totals evaluate(const Model& model, Runners& runners, const Samples& samples, Se
       const MatrixView<const float> scores = forward(model, runner, block.count);
       if (predicted != nullptr) writeClasses(scores, predicted + (block.first - selection.first));
       Totals score = runner.score(scores.data, samples, block);
-      if (!model.classifies() && !isBlurred)
+      if (!model.classifies() && !model.targetScaling.isBlurred())
         score.squaredError = errorAsPredicted(model, runner, scores, samples, block);
       totals[share] += score;
     });

@@ -38,6 +38,9 @@ double heaviestClass(const StepSettings& settings) {
 // A stream that starts with a call of so many samples takes its scaling from all of them, as a fit does.
 constexpr Index fewestForScaling = 64;
 
+// Scaled inputs seldom have a larger square.
+constexpr float usualSquare = 16;
+
 // A live network may give fewer samples the same answer by chance.
 constexpr Index fewestToJudge = 16;
 
@@ -153,6 +156,7 @@ Totals Learner::learnStream(const Samples& samples, const StepSettings& settings
   for (Index index = 0; index < batches; ++index) {
     const Selection batch = all.share(index, batches);
     admitted_.clear();
+    double leverage = 0;
     for (Index i = 0; i < batch.count; ++i) {
       const Rescaler::Outcome outcome = isKnown
                                             ? Rescaler::Outcome{false, std::ranges::binary_search(outliers, batch[i])}
@@ -165,10 +169,13 @@ Totals Learner::learnStream(const Samples& samples, const StepSettings& settings
         ++totals.outliers;
       } else {
         admitted_.push_back(static_cast<std::int32_t>(batch[i]));
+        leverage += std::max(1.0F, outcome.farthestInput * outcome.farthestInput / usualSquare);
       }
     }
     if (admitted_.empty()) continue;
     const Selection admitted = std::ssize(admitted_) == batch.count ? batch : Selection::of(admitted_);
+    // Under a squared error, a plain gradient step grows with the square of the input. The other rules see to that.
+    if (batch_ && settings.optimizer == Optimizer::Sgd) batch_->weigh(static_cast<double>(admitted.count) / leverage);
     const Totals before = learn(samples, admitted, settings, 1, true);
     for (Index i = 0; i < admitted.count; ++i) rescaler_.noteLoss(before.meanLoss() / model_->lossOfGuess());
     totals += before;

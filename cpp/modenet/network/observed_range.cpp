@@ -11,6 +11,9 @@ constexpr double recordWindow = 8;
 // A steady trend may continue at up to this multiple of its recent rate.
 constexpr double trendMargin = 2;
 
+// Keeps the running means from decaying into subnormal numbers, on which processors are slow.
+constexpr double subnormalGuard = 1e-50;
+
 }  // namespace
 
 ObservedRange::ObservedRange(Index size) : lowest_(size), highest_(size), overshoot_(size), recordRate_(size) {}
@@ -23,8 +26,8 @@ void ObservedRange::start(const double* frame) {
 void ObservedRange::extend(const double* frame) {
   for (Index i = 0; i < std::ssize(lowest_); ++i) {
     const double passed = excess(i, frame[i]);
-    overshoot_[i] += (passed - overshoot_[i]) / recordWindow;
-    recordRate_[i] += ((passed > 0 ? 1 : 0) - recordRate_[i]) / recordWindow;
+    overshoot_[i] += (passed + subnormalGuard - overshoot_[i]) / recordWindow;
+    recordRate_[i] += ((passed > 0 ? 1 : subnormalGuard) - recordRate_[i]) / recordWindow;
     lowest_[i] = std::min(lowest_[i], frame[i]);
     highest_[i] = std::max(highest_[i], frame[i]);
   }

@@ -133,11 +133,13 @@ Rescaler::Outcome Rescaler::follow(const Samples& samples, Index sample) {
     if (outcome.rescaled && model_->classifies()) input.setTails(Scaling::Tail::Compress);
     if (outcome.rescaled) moveTo(std::move(input), std::move(target), folds);
   }
-  const auto isWild = [](StreamWindow& window, const Scaling& scaling, Values values, float multiple) {
-    return scaling.state() == Scaling::State::Learned && window.farthest(scaling, values) > multiple * scaling.bound();
+  if (model_->classifies()) return outcome;
+  const auto farthest = [](StreamWindow& window, const Scaling& scaling, Values values) {
+    return scaling.state() == Scaling::State::Learned ? window.farthest(scaling, values) : 0;
   };
-  outcome.isOutlier = !model_->classifies() && (isWild(inputs_, model_->inputScaling, x, wildInput) ||
-                                                isWild(targets_, model_->targetScaling, y, wildTarget));
+  outcome.farthestInput = farthest(inputs_, model_->inputScaling, x);
+  outcome.isOutlier = outcome.farthestInput > wildInput * model_->inputScaling.bound() ||
+                      farthest(targets_, model_->targetScaling, y) > wildTarget * model_->targetScaling.bound();
   return outcome;
 }
 

@@ -28,6 +28,8 @@ class Rescaler {
     bool rescaled = false;
     // The sample is so far out that a regression must not learn from it. If more like it follow, the scaling will.
     bool isOutlier = false;
+    // The largest magnitude among a regression's scaled inputs.
+    float farthestInput = 0;
   };
   // For the next sample of a stream, before it is learned from.
   Outcome follow(const Samples& samples, Index sample);

@@ -1,4 +1,5 @@
 #include "modenet/scaling/bulk.h"
+#include "modenet/kernels/sort.h"
 
 #include <algorithm>
 #include <cmath>
@@ -15,65 +16,61 @@ constexpr Index fewestRows = 32;
 // Among fewer values, a wide gap comes about by chance.
 constexpr Index fewestToJudge = 8;
 
-// The ratio of two neighbouring distances from the median that counts as a wide gap. Noise of any usual kind leaves
-// none so wide.
-constexpr double leastGap = 8;
-
 // In multiples of the distance that holds nine tenths of the values. For a bell curve that is 4.9 standard deviations.
 constexpr double bodyWidth = 3;
 
 // Room for the values that lie a little beyond those of the rows that were sorted.
 constexpr double margin = 2;
 
-// Turns values into their distances from the median, in rising order, and returns the median. Values that equal it are
-// left out, so that an element that is mostly zero is judged by its other values.
-double toDistances(std::vector<double>& values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  const double median = *middle;
-  std::erase(values, median);
-  for (double& value : values) value = std::abs(value - median);
-  std::ranges::sort(values);
-  return median;
-}
+// So many elements are sorted at once, which keeps them in cache.
+constexpr Index elementsAtOnce = 64;
 
 }  // namespace
 
+// `sorted` is a column of the element's distances from its median. Those of zero are left out, so that an element that
+// is mostly zero is judged by its other values.
+void Bulk::measure(Index element, const MatrixView<const double>& sorted) {
+  Index ties = 0;
+  while (ties < sorted.rows && sorted(ties, 0) == 0) ++ties;
+  const Index count = sorted.rows - ties;
+  if (count < fewestToJudge) return;
+  const auto at = [&](Index rank) { return sorted(ties + rank, 0); };
+  Index last = (3 * count - 1) / 4;
+  // Values that span decades within their first three quarters leave wider gaps further out.
+  const double gap = std::max(leastGap, leastGap / 3 * at(last) / at(last / 2));
+  while (last + 1 < count && at(last + 1) <= gap * at(last)) ++last;
+  const auto percentile = [&](Index percent) { return at((percent * last + 50) / 100); };
+  whole[element] = margin * at(last);
+  body[element] = std::min(whole[element], bodyWidth * percentile(90));
+  tailFence[element] = gap * percentile(98);
+  gapFence[element] = gap * at(last);
+}
+
 Bulk::Bulk(const Rows& rows)
     : medians(rows.extent.size()), body(medians), whole(medians), tailFence(medians), gapFence(medians) {
-  std::vector<Values> picked(rows.affordable(valuesToSort, fewestRows));
-  for (Index k = 0; k < std::ssize(picked); ++k) picked[k] = rows.pick(k, std::ssize(picked));
-  std::vector<double> distances;
-  for (Index i = 0; i < std::ssize(medians); ++i) {
-    distances.resize(picked.size());
-    std::ranges::transform(picked, distances.begin(), [i](Values sample) { return sample[i]; });
-    medians[i] = toDistances(distances);
-    if (std::ssize(distances) < fewestToJudge) continue;
-
-    Index last = (3 * std::ssize(distances) - 1) / 4;
-    // Values that span decades within their first three quarters leave wider gaps further out.
-    const double gap = std::max(leastGap, leastGap / 3 * distances[last] / distances[last / 2]);
-    while (last + 1 < std::ssize(distances) && distances[last + 1] <= gap * distances[last]) ++last;
-    const auto quantile = [&](double share) { return distances[std::lround(share * static_cast<double>(last))]; };
-    whole[i] = margin * distances[last];
-    body[i] = std::min(whole[i], bodyWidth * quantile(0.9));
-    tailFence[i] = gap * quantile(0.98);
-    gapFence[i] = gap * distances[last];
+  const std::vector<std::int32_t> picked = rows.selection.picks(rows.affordable(valuesToSort, fewestRows));
+  const Index size = rows.extent.size();
+  std::vector<double> storage(picked.size() * std::min(size, elementsAtOnce));
+  for (Index first = 0; first < size; first += elementsAtOnce) {
+    const MatrixView<double> block{storage.data(), std::ssize(picked), std::min(size - first, elementsAtOnce)};
+    for (Index k = 0; k < block.rows; ++k)
+      (rows.sample(picked[k]) + first).visit([&](const auto* values) {
+        std::copy_n(values, block.cols, &block(k, 0));
+      });
+    sortColumns(block);
+    std::copy_n(&block(block.rows / 2, 0), block.cols, &medians[first]);
+    for (Index k = 0; k < block.rows; ++k) {
+      double* row = &block(k, 0);
+      for (Index j = 0; j < block.cols; ++j) row[j] = std::abs(row[j] - medians[first + j]);
+    }
+    sortColumns(block);
+    for (Index j = 0; j < block.cols; ++j) measure(first + j, block.block(0, j, block.rows, 1));
   }
   // A value that is usual for its line and column is no outlier, however seldom its own cell has it.
   for (std::vector<double>* radii : {&body, &whole, &tailFence, &gapFence}) {
     *radii = separableCover(*radii, rows.extent);
     std::ranges::replace(*radii, 0.0, HUGE_VAL);
   }
-}
-
-bool Bulk::exceeds(Values sample, const std::vector<double>& radii) const {
-  return sample.visit([&](const auto* values) {
-    for (std::size_t i = 0; i < radii.size(); ++i) {
-      if (std::abs(values[i] - medians[i]) > radii[i]) return true;
-    }
-    return false;
-  });
 }
 
 }  // namespace modenet

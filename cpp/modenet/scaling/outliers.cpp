@@ -1,9 +1,12 @@
 #include "modenet/scaling/outliers.h"
+#include "modenet/kernels/sort.h"
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "modenet/scaling/bulk.h"
+#include "modenet/scaling/crowding.h"
 
 namespace modenet {
 namespace {
@@ -12,8 +15,8 @@ using Indices = std::vector<std::int32_t>;
 
 // Enough for the test of crowding to be decisive, and few enough for it to take some milliseconds at most.
 constexpr Index mostTested = 16;
-constexpr Index mostCompared = 1024;
-constexpr Index mostElements = 1024;
+constexpr Index mostCompared = 512;
+constexpr Index mostElements = 256;
 
 // Rows that were drawn at random pass for crowded less than once in e⁴ = 55 times.
 constexpr double leastEvidence = 4;
@@ -32,42 +35,46 @@ Indices outside(const Rows& rows, const Bulk& bulk, const std::vector<double>& r
   Indices found;
   for (Index k = 0; k < rows.count(); ++k) {
     const Index index = rows.selection[k];
-    if (bulk.exceeds(rows.sample(index), radii)) found.push_back(static_cast<std::int32_t>(index));
+    if (bulk.distance(rows.sample(index), radii) > 1) found.push_back(static_cast<std::int32_t>(index));
   }
   return found;
 }
 
-// Whether the values of some element lie closer together in `some` than in rows drawn at random from `all`.
-// Between neighbours among m random values lies a share u of all of them, with P((m+1)·u < t) ≤ t. Those chances are
-// combined by Fisher's method, whose sum is bounded as a gamma variable's.
-bool crowd(const Indices& some, const Rows& all) {
-  const Rows tested = only(all, some);
-  const Index count = std::min(tested.count(), mostTested);
-  if (count < 2) return false;
-  std::vector<Values> compared(std::min(all.count(), mostCompared));
-  for (Index k = 0; k < std::ssize(compared); ++k) compared[k] = all.pick(k, std::ssize(compared));
-  const Selection elements{0, all.extent.size()};
-  const Index tests = std::min(elements.count, mostElements);
-  std::vector<double> values(count);
-  for (Index test = 0; test < tests; ++test) {
-    const Index i = elements.pick(test, tests);
-    for (Index k = 0; k < count; ++k) values[k] = tested.pick(k, count)[i];
-    std::ranges::sort(values);
-    std::vector<double> between(count - 1);
-    for (const Values sample : compared) {
-      const double value = sample[i];
-      for (Index k = 0; k + 1 < count && values[k] <= value; ++k) between[k] += value <= values[k + 1] ? 1 : 0;
-    }
-    double surprise = 0;
-    for (const double rows : between) {
-      const double share = std::max(rows, 1.0) / static_cast<double>(compared.size());
-      surprise -= std::log(std::min(1.0, share * static_cast<double>(count + 1)));
-    }
-    const auto terms = static_cast<double>(count - 1);
-    const double evidence = surprise > terms ? surprise - terms - terms * std::log(surprise / terms) : 0;
-    if (evidence > leastEvidence + std::log(static_cast<double>(tests))) return true;
+// Whether some element, or the distance of a whole sample from the bulk, tells `some` rows from the rest of `all`.
+// The distance does for events that come at a different place in each sample.
+bool crowd(const Indices& some, const Rows& all, const Bulk& bulk) {
+  const Indices tested = Selection::of(some).picks(mostTested);
+  if (tested.size() < 2) return false;
+  const Indices compared = all.selection.picks(mostCompared);
+  const Indices elements = Selection{0, all.extent.size()}.picks(mostElements);
+  const double enough = leastEvidence + std::log(static_cast<double>(elements.size() + 1));
+  const auto crowdIn = [&](const std::function<double(Values)>& feature) {
+    const auto valuesIn = [&](const Indices& rows) {
+      std::vector<double> values(rows.size());
+      std::ranges::transform(rows, values.begin(), [&](std::int32_t row) { return feature(all.sample(row)); });
+      return values;
+    };
+    return evidenceOfCrowding(valuesIn(tested), valuesIn(compared)) > enough;
+  };
+  return crowdIn([&](Values sample) { return bulk.distance(sample, bulk.body); }) ||
+         std::ranges::any_of(elements, [&](Index i) { return crowdIn([i](Values sample) { return sample[i]; }); });
+}
+
+// Parts far rows at each wide gap, so that a real peak does not vouch for a glitch far beyond it.
+std::vector<Indices> byDistance(const Rows& far, const Bulk& bulk) {
+  std::vector<double> distances(far.count());
+  for (Index k = 0; k < far.count(); ++k) distances[k] = bulk.distance(far.sample(far.selection[k]), bulk.gapFence);
+  std::vector<double> sorted = distances;
+  sortColumns({sorted.data(), far.count(), 1});
+  std::vector<double> ends;
+  for (std::size_t k = 0; k < sorted.size(); ++k) {
+    if (k + 1 == sorted.size() || sorted[k + 1] > Bulk::leastGap * sorted[k]) ends.push_back(sorted[k]);
   }
-  return false;
+  std::vector<Indices> groups(ends.size());
+  for (Index k = 0; k < far.count(); ++k)
+    groups[std::ranges::lower_bound(ends, distances[k]) - ends.begin()].push_back(
+        static_cast<std::int32_t>(far.selection[k]));
+  return groups;
 }
 
 // Whether the far values are all one number: a code for "missing", such as −9999.
@@ -96,24 +103,28 @@ Outliers::Outliers(const Rows& inputs, const Rows& targets, bool isLinear) {
     std::erase_if(others, [&](std::int32_t index) { return isOutlier[index]; });
   };
 
+  const Bulk ofInputs(inputs);
   const Bulk ofTargets(targets);
   const Indices distant = outside(targets, ofTargets, ofTargets.tailFence);
   const Indices apart = outside(only(targets, distant), ofTargets, ofTargets.gapFence);
-  if (holdOneCode(only(targets, apart), ofTargets) || !crowd(apart, inputs)) setAside(apart);
+  for (const Indices& group : byDistance(only(targets, apart), ofTargets)) {
+    if (holdOneCode(only(targets, group), ofTargets) || !crowd(group, inputs, ofInputs)) setAside(group);
+  }
   Indices tail = distant;
   std::erase_if(tail, [&](std::int32_t index) { return isOutlier[index]; });
-  if (std::ssize(tail) >= fewestInTail && !crowd(tail, inputs)) setAside(tail);
+  if (std::ssize(tail) >= fewestInTail && !crowd(tail, inputs, ofInputs)) setAside(tail);
   const bool tailsCount = isLinear || !outside(only(targets, others), ofTargets, ofTargets.body).empty();
   if (tailsCount) inputTrim = Trim::Outliers;
 
-  const Bulk ofInputs(only(inputs, others));
-  const Indices stray = outside(only(inputs, others), ofInputs, ofInputs.gapFence);
+  const Indices far = outside(only(inputs, others), ofInputs, ofInputs.gapFence);
   const double most = (isLinear ? mostStrayInputsIfLinear : mostStrayInputs) * static_cast<double>(others.size());
-  if (crowd(stray, only(targets, others))) {
-    if (tailsCount) inputTrim = Trim::Nothing;
-  } else if (static_cast<double>(stray.size()) <= std::max(most, strayInputsInFewRows)) {
-    setAside(stray);
+  Indices stray;
+  for (const Indices& group : byDistance(only(inputs, far), ofInputs)) {
+    if (!crowd(group, only(targets, others), ofTargets)) stray.insert(stray.end(), group.begin(), group.end());
   }
+  const bool dropsStray = static_cast<double>(stray.size()) <= std::max(most, strayInputsInFewRows);
+  if (dropsStray) setAside(stray);
+  if (tailsCount && stray.size() < far.size() && dropsStray) inputTrim = Trim::Nothing;
 
   for (Index k = 0; k < inputs.count(); ++k) {
     if (isOutlier[inputs.selection[k]]) rows.push_back(static_cast<std::int32_t>(inputs.selection[k]));

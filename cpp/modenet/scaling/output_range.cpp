@@ -37,6 +37,7 @@ bool bringWithinReach(Scaling& targets, const Estimate& estimate, bool keepsRang
     targets.setElement(i, low - margin - bottom * spread, spread);
     changed = true;
   }
+  targets.declare(targets.state());
   return changed;
 }
 

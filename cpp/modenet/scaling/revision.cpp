@@ -20,7 +20,7 @@ constexpr double oneEnd = 2;
 
 // A first look at so many values shows that a scaling still suits, at a small part of the cost of an estimate.
 constexpr Index valuesToGlance = 1 << 16;
-constexpr Index fewestToGlance = 32;
+constexpr Index fewestToGlance = 16;
 
 // In fewer rows, one constant far from its offset is more likely a code for a missing value than a new level.
 constexpr Index fewestForNewLevel = 8;

@@ -24,13 +24,6 @@ Scaling::Scaling(Extent extent, Role role, Activation activation)
       tails_(offsets_),
       bound_(leastBound) {}
 
-bool Scaling::isBlurred() const {
-  for (Index i = 0; i < extent_.size(); ++i) {
-    if (float32Blurs(offsets_[i] * factors_[i])) return true;
-  }
-  return false;
-}
-
 void Scaling::treatTails(const MatrixView<float>& values) const {
   for (Index row = 0, i = 0; row < values.rows; ++row) {
     for (Index col = 0; col < values.cols; ++col, ++i) {
@@ -59,7 +52,6 @@ void Scaling::setElement(Index i, double centre, double spread) {
   // Any offset near the centre serves as well, so most scalings do without remainders.
   const bool blurred = float32Blurs(offsets_[i] * factors_[i]);
   remainders_[i] = blurred ? static_cast<float>(centre - offsets_[i]) : 0;
-  hasRemainders_ = hasRemainders_ || blurred;
 }
 
 void Scaling::admit(double width) { bound_ = std::max(bound_, static_cast<float>(width / learnedShare)); }
@@ -91,7 +83,11 @@ void Scaling::declare(State state) {
   state_ = state;
   hasRemainders_ = std::ranges::any_of(remainders_, [](float remainder) { return remainder != 0; });
   tailsStart_ = INFINITY;
-  for (Index i = 0; i < extent_.size(); ++i) setTail(i, tail(i));
+  level_ = 0;
+  for (Index i = 0; i < extent_.size(); ++i) {
+    setTail(i, tail(i));
+    level_ = std::max(level_, std::abs(offsets_[i] * factors_[i]));
+  }
 }
 
 }  // namespace modenet

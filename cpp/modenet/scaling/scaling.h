@@ -49,8 +49,9 @@ class Scaling {
   [[nodiscard]] Standardization map() const {
     return {offsets_.data(), hasRemainders_ ? remainders_.data() : nullptr, factors_.data()};
   }
-  // Whether some offset is so large that float32 would blur the raw values.
-  [[nodiscard]] bool isBlurred() const;
+  // The largest offset, in spreads.
+  [[nodiscard]] float level() const { return level_; }
+  [[nodiscard]] bool isBlurred() const { return float32Blurs(level_); }
 
   // Scales one sample. Returns the largest magnitude before the tails were treated, which is NaN if any value is.
   float apply(const MatrixView<float>& to, Values from) const {
@@ -64,6 +65,7 @@ class Scaling {
   [[nodiscard]] double raw(Index i, double scaled) const { return scaled / factor(i) + offset(i); }
 
   void adopt(const Estimate& estimate);
+  // Call `declare` after the last.
   void setElement(Index i, double centre, double spread);
   void setFactor(Index i, float factor) { factors_[i] = factor; }
   // Makes room within the bound for values of this range, in scaled units.
@@ -87,6 +89,7 @@ class Scaling {
   Buffer<float> factors_;
   Buffer<float> tails_;
   float bound_;
+  float level_ = 0;
   bool hasRemainders_ = false;
   float tailsStart_ = INFINITY;  // no smaller magnitude is treated
 };

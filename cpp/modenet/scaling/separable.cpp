@@ -8,8 +8,8 @@
 namespace modenet {
 namespace {
 
-// Each row takes its largest size, and each column the largest share of that. Returns the cover's slack, as a sum of
-// logarithms.
+// Each row takes its largest size, and each column the largest share of that. Returns the logarithm of the product of
+// the cover's sizes.
 double coverByRows(const MatrixView<double>& cover, const MatrixView<const double>& sizes) {
   std::vector<double> rows(sizes.rows);
   std::vector<double> cols(sizes.cols);
@@ -17,14 +17,16 @@ double coverByRows(const MatrixView<double>& cover, const MatrixView<const doubl
     for (Index j = 0; j < sizes.cols; ++j) rows[i] = std::max(rows[i], sizes(i, j));
     for (Index j = 0; rows[i] > 0 && j < sizes.cols; ++j) cols[j] = std::max(cols[j], sizes(i, j) / rows[i]);
   }
-  double slack = 0;
   for (Index i = 0; i < sizes.rows; ++i) {
-    for (Index j = 0; j < sizes.cols; ++j) {
-      cover(i, j) = rows[i] * cols[j];
-      if (sizes(i, j) > 0) slack += std::log(cover(i, j) / sizes(i, j));
-    }
+    for (Index j = 0; j < sizes.cols; ++j) cover(i, j) = rows[i] * cols[j];
   }
-  return slack;
+  const auto isUsed = [](double size) { return size > 0; };
+  const auto logarithms = [&](const std::vector<double>& own, const std::vector<double>& others) {
+    double sum = 0;
+    for (const double size : own) sum += isUsed(size) ? std::log(size) : 0;
+    return sum * static_cast<double>(std::ranges::count_if(others, isUsed));
+  };
+  return logarithms(rows, cols) + logarithms(cols, rows);
 }
 
 }  // namespace
@@ -35,10 +37,10 @@ std::vector<double> separableCover(const std::vector<double>& sizes, Extent exte
   const MatrixView<const double> matrix{sizes.data(), extent.lines(), extent.cols};
   std::vector<double> byLines(sizes.size());
   std::vector<double> byCols(sizes.size());
-  const double lineSlack = coverByRows({byLines.data(), matrix.rows, matrix.cols}, matrix);
-  const double colSlack =
+  const double lineVolume = coverByRows({byLines.data(), matrix.rows, matrix.cols}, matrix);
+  const double colVolume =
       coverByRows(MatrixView<double>{byCols.data(), matrix.rows, matrix.cols}.transposed(), matrix.transposed());
-  return lineSlack <= colSlack ? byLines : byCols;
+  return lineVolume <= colVolume ? byLines : byCols;
 }
 
 }  // namespace modenet

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "modenet/core/error.h"
+#include "modenet/kernels/sort.h"
 
 namespace modenet {
 namespace {
@@ -126,12 +127,8 @@ void StreamWindow::list(std::vector<NamedArray>& arrays, std::string_view prefix
   arrays.push_back({join({prefix, ".counters"}), {Counters}, counters_.data()});
   if (values_.empty()) return;
   const Index size = extent_.size();
-  std::vector<double> column(static_cast<Index>(std::clamp(counters_[Filled], 0.0, static_cast<double>(capacity_))));
-  for (Index i = 0; i < size; ++i) {
-    for (Index row = 0; row < std::ssize(column); ++row) column[row] = values_[row * size + i];
-    std::ranges::sort(column);
-    for (Index row = 0; row < std::ssize(column); ++row) values_[row * size + i] = column[row];
-  }
+  sortColumns(
+      {values_.data(), static_cast<Index>(std::clamp(counters_[Filled], 0.0, static_cast<double>(capacity_))), size});
   arrays.push_back({join({prefix, ".window"}), {capacity_, size}, values_.data()});
 }
 
