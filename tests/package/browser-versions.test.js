@@ -17,7 +17,7 @@ beforeAll(async () => {
 });
 
 // Our code, the glue or a bundled library looks whether these exist before it uses them.
-const optional = ["Atomics.waitAsync", "Error.captureStackTrace", "Symbol.dispose", ".toBase64"];
+const optional = ["Atomics.waitAsync", "Error.captureStackTrace", "Symbol.dispose", ".setImmediate", ".toBase64"];
 
 // MDN's name for each extension of WebAssembly that the compiler may use, and Binaryen's names for it.
 const wasmExtensions = {

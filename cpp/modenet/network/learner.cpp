@@ -106,11 +106,10 @@ Totals Learner::learn(const Samples& samples, Selection selection, const StepSet
                       bool endsBatch) {
   guard_.watch();
   if (online_) return learnOnline(*online_, samples, selection, settings, rateFactor);
-  if (!batch_) return {};
-  const Totals totals = batch_->accumulate(*runners_, samples, selection, settings.objective, nextSeed());
+  BatchOptimizer* batch = batchOptimizer();
+  const Totals totals = batch->accumulate(*runners_, samples, selection, settings.objective, nextSeed());
   if (!endsBatch) return totals;
-  if (!guard_.passes(batch_->totals(), heaviestClass(settings)) ||
-      !batch_->apply(runners_->pool(), settings, rateFactor))
+  if (!guard_.passes(batch->totals(), heaviestClass(settings)) || !batch->apply(runners_->pool(), settings, rateFactor))
     diverge();
   return totals;
 }

@@ -118,7 +118,7 @@ export function read(pixels: Pixels): { probabilities: Float32Array; layers: Lay
       { input, a: firstOf(a), ax, b: firstOf(b), axb: modeProduct(ax, transposed(firstOf(b)), 1), output: firstOf(y) },
     ];
   });
-  return { probabilities: net.predict(digit).data, layers };
+  return { probabilities: Float32Array.from(net.predict(digit).data), layers };
 }
 
 /** Learns the drawing among some training images, so that it forgets nothing else. */
