@@ -4,6 +4,8 @@
 #include "modenet/network/folding.h"
 #include "modenet/network/holdout.h"
 #include "modenet/network/matrix_net.h"
+#include "modenet/scaling/linearity.h"
+#include "modenet/scaling/log_terms.h"
 #include "modenet/scaling/outliers.h"
 #include "modenet/scaling/separable.h"
 #include "support.h"
@@ -13,6 +15,34 @@ namespace {
 
 Rows rowsOf(const std::vector<double>& values, Extent extent) {
   return {values.data(), extent, {0, std::ssize(values) / extent.size()}};
+}
+
+TEST(LogTerms, AreFoundForALineAndAddedAsInDoublePrecision) {
+  // A line longer than the kernel's run, and no multiple of a packet.
+  constexpr Index cols = 71;
+  auto values = normals<double>(2 * cols * 100, 1);
+  for (Index i = 0; i < std::ssize(values); ++i) values[i] = i / cols % 2 == 1 ? -std::exp(4 * values[i]) : values[i];
+  const LogTerms terms(rowsOf(values, {1, 2, cols}));
+  values[cols] = 0;
+  values[cols + 1] = 9999;
+  std::vector<float> sums(4 * cols, 1);
+  const MatrixView<float> to = MatrixView<float>{sums.data(), 2, 2 * cols}.block(0, 0, 2, cols);
+  addLogarithms(to, values.data(), terms.map());
+  for (Index i = 0; i < 2 * cols; ++i) {
+    EXPECT_EQ(terms.has(i), i >= cols);
+    EXPECT_NEAR(to(i / cols, i % cols), 1 + terms.at(i, values[i]), 1e-5);
+  }
+}
+
+TEST(Linearity, HoldsForALineAndNotForALogarithm) {
+  auto inputs = normals<double>(Index{3} * 200, 1);
+  for (double& value : inputs) value = std::exp(2 * value);
+  std::vector<double> targets(200);
+  for (Index k = 0; k < 200; ++k) targets[k] = inputs[3 * k] / 10 + std::log(inputs[3 * k + 1]);
+  const Linearity linearity(rowsOf(inputs, {1, 1, 3}), rowsOf(targets, {1, 1, 1}));
+  EXPECT_TRUE(linearity.holdsFor(0));
+  EXPECT_FALSE(linearity.holdsFor(1));
+  EXPECT_FALSE(linearity.holdsFor(2));
 }
 
 TEST(Estimate, EvensOutLinesOrColumnsInDifferentUnits) {

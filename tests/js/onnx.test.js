@@ -68,6 +68,20 @@ test("ONNX Runtime treats far values as the network does", async () => {
   expectSame(await run(net, { input }), net.predict(input));
 });
 
+test("ONNX Runtime adds the logarithm of an input that spans decades", async () => {
+  const x = mapped(normals([200, 2]), (value, i) => (i % 2 ? value : Math.exp(4 * value)));
+  const net = new MatrixNet({ input: 2, output: { classes: 2 } });
+  await net.fit(
+    x,
+    Array.from({ length: 200 }, (_, i) => Number(x.data[2 * i] > 1)),
+    { epochs: 3 },
+  );
+  expect([...net.getWeights()["input.logFactor"].data].map(Math.sign)).toEqual([1, 0]);
+  net.setWeights({ "head.weight": mapped(net.getWeights()["head.weight"], (value) => value / 20) });
+  const input = { shape: [5, 2], data: Float32Array.of(0, 1, 1e-4, 0, 0.3, -1, -9999, 2, 1e37, 0) };
+  expectSame(await run(net, { input }), net.predict(input));
+});
+
 test("toOnnx refuses inputs and parameters that float32 would blur, and what is no model", async () => {
   const net = new MatrixNet({ input: 2, output: { classes: 3 } });
   await net.fit(

@@ -235,9 +235,12 @@ test("a network of format v1 trains on, and its scaling follows new data", async
   expect(net.evaluate(shifted, targets).rmse).toBeLessThan(0.5);
 });
 
-test("a network of format v2 keeps its large offset and its treatment of far values", () => {
-  const net = MatrixNet.load(fixture("v2/scaled-net.safetensors"));
-  const { x: rows, y: expected } = JSON.parse(fixture("v2/expected.json"))["scaled-net"];
+test.each([
+  ["its large offset and its treatment of far values", "scaled-net"],
+  ["its log terms", "decades-net"],
+])("a network of format v2 keeps %s", (_, name) => {
+  const net = MatrixNet.load(fixture(`v2/${name}.safetensors`));
+  const { x: rows, y: expected } = JSON.parse(fixture("v2/expected.json"))[name];
   expect(relativeDistance(net.predict(rows), expected)).toBeLessThan(1e-5);
 });
 

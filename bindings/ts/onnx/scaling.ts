@@ -9,6 +9,8 @@ const ignore = 2;
 // At so many spreads from zero, rounding to float32 moves a value by 0.1% of a spread or more.
 const farthestInFloat32 = 2 ** 15;
 
+const largestFloat32 = 3.4028234e38;
+
 /** Refuses values that a graph, which takes and gives float32, could not tell apart. */
 export function requireResolved(what: string, level: number, spread: number): void {
   if (Math.abs(level) <= farthestInFloat32 * spread) return;
@@ -47,12 +49,26 @@ function treatTails(graph: Graph, weights: Weights, scaled: string): string {
   return graph.node("Where", [isIgnored, graph.floats([], [0]), treated]);
 }
 
+function addLogTerms(graph: Graph, weights: Weights, raw: string, scaled: string): string {
+  const { "input.logKnee": knee, "input.logFactor": factor, "input.logOffset": offset } = weights;
+  if (!knee || !factor || !offset) return scaled;
+  const ratio = graph.node("Div", [graph.node("Abs", [raw]), graph.floats(knee.shape, knee.data)]);
+  const finite = graph.node("Min", [
+    graph.node("Add", [ratio, graph.floats([], [1])]),
+    graph.floats([], [largestFloat32]),
+  ]);
+  const logarithm = graph.node("Mul", [graph.node("Sign", [raw]), graph.node("Log", [finite])]);
+  const term = graph.node("Mul", [logarithm, graph.floats(factor.shape, factor.data)]);
+  return graph.node("Add", [scaled, graph.node("Sub", [term, graph.floats(offset.shape, offset.data)])]);
+}
+
 export function scaleInputs(graph: Graph, weights: Weights, raw: string): string {
   const scaling = scalingOf(weights, "input");
   if (!scaling) return raw;
   const { offset, factor } = scaling;
   const centred = graph.node("Sub", [raw, graph.floats(offset.shape, offset.data)]);
-  return treatTails(graph, weights, graph.node("Mul", [centred, graph.floats(factor.shape, factor.data)]));
+  const scaled = graph.node("Mul", [centred, graph.floats(factor.shape, factor.data)]);
+  return addLogTerms(graph, weights, raw, treatTails(graph, weights, scaled));
 }
 
 export function unscaleOutputs(graph: Graph, weights: Weights, scaled: string): string {

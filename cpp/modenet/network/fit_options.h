@@ -46,7 +46,7 @@ struct Objective {
   float dropout = 0;
   float labelSmoothing = 0;
   std::vector<float> classWeights;  // empty if all are 1
-  std::vector<float> classShares;   // of the training data, by weight; empty if they are not known
+  std::vector<float> classShares;   // of the training data, by weight; empty if they are unknown or near even
 };
 
 // StepOptions, checked and with every default filled in.

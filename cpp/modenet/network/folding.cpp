@@ -76,8 +76,10 @@ bool agree(const Model& model, const Scaling& input, const Scaling& target, cons
   Pass<double> other(architecture, 1);
   Random random(1);
   for (Index i = 0; i < architecture.input().size(); ++i) {
-    const double scaled = own.input(0, 1).data[i] = random.normal();
-    other.input(0, 1).data[i] = input.scaled(i, model.inputScaling.raw(i, scaled));
+    const double scaled = random.normal();
+    const double raw = model.inputScaling.raw(i, scaled);
+    own.input(0, 1).data[i] = scaled + model.inputScaling.logTerms().at(i, raw);
+    other.input(0, 1).data[i] = input.scaled(i, raw) + input.logTerms().at(i, raw);
   }
   const double* expected = own.forward(std::vector<double>(model.weights.begin(), model.weights.end()).data(), 1);
   const double* actual = other.forward(weights.data(), 1);

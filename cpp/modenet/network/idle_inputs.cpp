@@ -33,6 +33,7 @@ std::vector<std::vector<Index>> quietParts(const Scaling& scaling) {
   double loudest = HUGE_VAL;
   for (Index i = 0; i < extent.size(); ++i) loudest = std::min(loudest, scaling.factor(i));
   const auto isQuiet = [&](Index i) {
+    if (scaling.logTerms().has(i)) return false;
     return scaling.factor(i) > quietRatio * loudest || std::abs(scaling.offset(i)) * scaling.factor(i) > quietLevel;
   };
   std::vector<std::vector<Index>> parts;

@@ -6,6 +6,7 @@
 
 #include "modenet/kernels/elementwise.h"
 #include "modenet/network/folding.h"
+#include "modenet/scaling/linearity.h"
 
 namespace modenet {
 namespace {
@@ -47,6 +48,32 @@ bool isTrainable(const Model& model, const std::vector<double>& folded) {
     return gainOf(layer, folded.data()) <= std::max(largestGain, 1.5 * gainOf(layer, present.data()));
   };
   return holds(model.architecture.layers().front()) && holds(model.architecture.layers().back());
+}
+
+// Only a network that bends can undo a log term where the target is linear in the raw input.
+bool takesLogTerms(const Model& model) { return model.architecture.spec().hasNonlinearLayer(); }
+
+// An element keeps its term, or its lack of one, for as long as it keeps its scaling. But it gains one if it has come
+// to span decades and the model does not serve.
+void suitLogTerms(Scaling& scaling, const Model& model, const Samples& samples, Selection selection,
+                  const std::function<bool()>& serves) {
+  const Rows inputs = model.inputsOf(samples, selection);
+  LogTerms learned(inputs);
+  if (learned.any() && !model.classifies()) {
+    const Linearity linearity(inputs, model.targetsOf(samples, selection));
+    for (Index i = 0; i < inputs.extent.size(); ++i) {
+      if (learned.has(i) && linearity.holdsFor(i)) learned.remove(i);
+    }
+    learned.declare();
+  }
+  const Scaling& before = model.inputScaling;
+  const bool mayGain = learned.any() && !serves();
+  LogTerms& terms = scaling.logTerms();
+  for (Index i = 0; i < inputs.extent.size(); ++i) {
+    const bool hasMoved = before.offset(i) != scaling.offset(i) || before.factor(i) != scaling.factor(i);
+    if (hasMoved || (mayGain && !terms.has(i))) terms.copyElement(i, learned);
+  }
+  terms.declare();
 }
 
 // A classifier loses nothing by compression. A regression should extrapolate, so it compresses only the inputs of which
@@ -104,6 +131,14 @@ void Rescaler::suit(const Samples& samples, Selection selection, Trim inputTrim,
   const Rows inputs = model_->inputsOf(samples, selection);
   Scaling input = suited(model_->inputScaling, inputs_, inputs, inputTrim);
   Scaling target = suited(model_->targetScaling, targets_, model_->targetsOf(samples, selection), Trim::Nothing);
+  if (takesLogTerms(*model_) && input.state() != Scaling::State::Fixed) {
+    // Log terms resolve narrow data already, and the weights could not absorb a change of them.
+    if (!isFirst && change == Change::Narrowed && input.logTerms().any() && serves()) {
+      input = model_->inputScaling;
+    } else {
+      suitLogTerms(input, *model_, samples, selection, [&] { return !isFirst && serves(); });
+    }
+  }
   const bool folds = !isFirst && (change == Change::Narrowed || (change == Change::Outgrown && serves()));
   moveTo(std::move(input), std::move(target), folds);
   if (model_->inputScaling.state() != Scaling::State::Fixed)
@@ -125,7 +160,8 @@ Rescaler::Outcome Rescaler::follow(const Samples& samples, Index sample) {
     Scaling input = model_->inputScaling;
     Scaling target = model_->targetScaling;
     Change change = Change::None;
-    if (inputs_.isDue()) change = inputs_.review(input, model_->classifies() ? Trim::Tails : Trim::Outliers);
+    if (inputs_.isDue())
+      change = inputs_.review(input, model_->classifies() ? Trim::Tails : Trim::Outliers, takesLogTerms(*model_));
     if (targets_.isDue()) change = std::max(change, targets_.review(target, Trim::Outliers));
     outcome.rescaled = change != Change::None;
     const auto [recent, usual] = losses_;

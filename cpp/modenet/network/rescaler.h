@@ -21,7 +21,7 @@ class Rescaler {
   [[nodiscard]] bool isBlank() const;
 
   // For data that is there all at once, and has no outliers among its targets.
-  // `serves` is called only if the data has outgrown a scaling, and tells whether the model still does well on it.
+  // `serves` is called only if a scaling may have to change, and tells whether the model still does well on it.
   void suit(const Samples& samples, Selection selection, Trim inputTrim, const std::function<bool()>& serves);
 
   struct Outcome {

@@ -39,6 +39,7 @@ Runner::Runner(const Model& model, Index capacity)
       pass_(model.architecture, capacity),
       warped_(model.architecture.input().size()),
       centred_(warped_.size()),
+      restored_(warped_.size()),
       labels_(capacity) {}
 
 Index Runner::blockSize(Index samples) const {
@@ -84,14 +85,9 @@ void Runner::loadWarped(const MatrixView<float>& to, Values raw, const Affine& m
       for (Index i = 0; i < plane; ++i) centred_[i] = static_cast<float>(values[start + i] - level);
       warp(&warped_[start], centred_.data(), extent.rows, extent.cols, map);
     });
-    for (Index i = start; centres && i < start + plane; ++i)
-      to(i / extent.cols, i % extent.cols) = static_cast<float>(scaling.scaled(i, level + warped_[i]));
+    for (Index i = start; centres && i < start + plane; ++i) restored_[i] = level + warped_[i];
   }
-  if (centres) {
-    scaling.treatTails(to);
-  } else {
-    scaling.apply(to, warped_.data());
-  }
+  scaling.apply(to, centres ? Values(restored_.data()) : Values(warped_.data()));
 }
 
 Totals Runner::score(const float* outputs, const Samples& samples, Selection block, const Objective& objective) {

@@ -58,7 +58,9 @@ class alignas(cacheLineBytes) Runner {
   const Model* model_;
   Pass<float> pass_;
   Buffer<float> warped_;
+  // A channel with a large offset, before and after it is warped.
   Buffer<float> centred_;
+  Buffer<double> restored_;
   std::vector<std::int32_t> labels_;
 };
 

@@ -32,10 +32,12 @@ struct NetworkSpec {
   bool headBias = true;
   Activation headActivation = Activation::Identity;
 
+  [[nodiscard]] bool hasNonlinearLayer() const {
+    return std::ranges::any_of(layers, [](const LayerSpec& layer) { return layer.activation != Activation::Identity; });
+  }
   // Whether the outputs are an affine function of the inputs.
   [[nodiscard]] bool isLinear() const {
-    const auto passes = [](const LayerSpec& layer) { return layer.activation == Activation::Identity; };
-    return !classifies && headActivation == Activation::Identity && std::ranges::all_of(layers, passes);
+    return !classifies && headActivation == Activation::Identity && !hasNonlinearLayer();
   }
   bool operator==(const NetworkSpec& other) const = default;
 };

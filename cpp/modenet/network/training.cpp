@@ -21,6 +21,9 @@ constexpr double multiplyAddsBetweenClockReads = 2e6;
 
 constexpr double stepsAtFullDecay = 7000;
 
+// While each class has this much of an even share, even label smoothing inflates none by more than its own size.
+constexpr double leastOfEvenShare = 0.5;
+
 // Enough samples to show that weights are ruined.
 constexpr Index probeSize = 64;
 
@@ -113,6 +116,7 @@ void Training::weighClasses() {
     total += counts[k];
   }
   if (total == 0) fail(ErrorKind::Value, {"classWeights is 0 for every class in y, so there is nothing to learn."});
+  if (std::ranges::min(counts) * static_cast<double>(counts.size()) >= leastOfEvenShare * total) return;
   for (const double count : counts) objective.classShares.push_back(static_cast<float>(count / total));
 }
 

@@ -1,9 +1,9 @@
 #include "modenet/scaling/bulk.h"
-#include "modenet/kernels/sort.h"
 
 #include <algorithm>
 #include <cmath>
 
+#include "modenet/kernels/sort.h"
 #include "modenet/scaling/separable.h"
 
 namespace modenet {

@@ -1,12 +1,13 @@
 #include "modenet/scaling/outliers.h"
-#include "modenet/kernels/sort.h"
 
 #include <algorithm>
 #include <cmath>
 #include <functional>
 
+#include "modenet/kernels/sort.h"
 #include "modenet/scaling/bulk.h"
 #include "modenet/scaling/crowding.h"
+#include "modenet/scaling/linearity.h"
 
 namespace modenet {
 namespace {
@@ -91,6 +92,17 @@ bool holdOneCode(const Rows& rows, const Bulk& bulk) {
   return true;
 }
 
+// Whether the targets are linear in some input that has a long tail.
+bool followTail(const Rows& inputs, const Rows& targets, const Bulk& bulk) {
+  const Indices far = Selection::of(outside(inputs, bulk, bulk.body)).picks(mostCompared);
+  if (far.empty()) return false;
+  const Linearity linearity(inputs, targets);
+  return std::ranges::any_of(Selection{0, inputs.extent.size()}.picks(mostElements), [&](Index i) {
+    const auto isInTail = [&](Index row) { return std::abs(inputs.sample(row)[i] - bulk.medians[i]) > bulk.body[i]; };
+    return std::ranges::any_of(far, isInTail) && linearity.holdsFor(i);
+  });
+}
+
 }  // namespace
 
 Outliers::Outliers(const Rows& inputs, const Rows& targets, bool isLinear) {
@@ -113,7 +125,8 @@ Outliers::Outliers(const Rows& inputs, const Rows& targets, bool isLinear) {
   Indices tail = distant;
   std::erase_if(tail, [&](std::int32_t index) { return isOutlier[index]; });
   if (std::ssize(tail) >= fewestInTail && !crowd(tail, inputs, ofInputs)) setAside(tail);
-  const bool tailsCount = isLinear || !outside(only(targets, others), ofTargets, ofTargets.body).empty();
+  const bool tailsCount = isLinear || !outside(only(targets, others), ofTargets, ofTargets.body).empty() ||
+                          followTail(only(inputs, others), only(targets, others), ofInputs);
   if (tailsCount) inputTrim = Trim::Outliers;
 
   const Indices far = outside(only(inputs, others), ofInputs, ofInputs.gapFence);

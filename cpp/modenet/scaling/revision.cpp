@@ -46,6 +46,8 @@ struct Comparison {
   [[nodiscard]] bool hasShrunk(Index i) const {
     const double spread = estimate.spreads[i] * scaling.factor(i);
     const bool hasMoved = revision.keepsRange && std::abs(scaling.scaled(i, estimate.means[i])) > oneEnd * spread;
+    // A log term resolves each part of the range already.
+    if (revision.keepsRange && scaling.logTerms().has(i)) return false;
     return revision.mayNarrow && estimate.ranges[i] > 0 &&
            spread * strictness * (hasMoved ? oneEnd : tolerableNarrowing) < 1;
   }

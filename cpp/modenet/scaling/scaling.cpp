@@ -22,6 +22,7 @@ Scaling::Scaling(Extent extent, Role role, Activation activation)
       remainders_(offsets_),
       factors_(extent.size(), 1),
       tails_(offsets_),
+      logTerms_(extent.size()),
       bound_(leastBound) {}
 
 void Scaling::treatTails(const MatrixView<float>& values) const {
@@ -76,11 +77,14 @@ void Scaling::list(std::vector<NamedArray>& arrays, std::string_view prefix, con
   arrays.push_back({join({prefix, ".remainder"}), shape, remainders_.data()});
   arrays.push_back({join({prefix, ".factor"}), shape, factors_.data()});
   arrays.push_back({join({prefix, ".bound"}), {1}, &bound_});
-  if (role_ != Role::Targets) arrays.push_back({join({prefix, ".tail"}), shape, tails_.data()});
+  if (role_ == Role::Targets) return;
+  arrays.push_back({join({prefix, ".tail"}), shape, tails_.data()});
+  logTerms_.list(arrays, prefix, shape);
 }
 
 void Scaling::declare(State state) {
   state_ = state;
+  logTerms_.declare();
   hasRemainders_ = std::ranges::any_of(remainders_, [](float remainder) { return remainder != 0; });
   tailsStart_ = INFINITY;
   level_ = 0;

@@ -9,6 +9,7 @@
 #include "modenet/kernels/activation.h"
 #include "modenet/kernels/standardize.h"
 #include "modenet/scaling/estimate.h"
+#include "modenet/scaling/log_terms.h"
 
 namespace modenet {
 
@@ -16,6 +17,7 @@ namespace modenet {
 inline bool float32Blurs(double spreads) { return std::abs(spreads) > 1 << 15; }
 
 // Maps each raw value of a sample to (value − offset)·factor, and keeps what lies far out from swamping a network.
+// Inputs may then have log terms added.
 class Scaling {
  public:
   enum class State : std::uint8_t {
@@ -49,6 +51,8 @@ class Scaling {
   [[nodiscard]] Standardization map() const {
     return {offsets_.data(), hasRemainders_ ? remainders_.data() : nullptr, factors_.data()};
   }
+  [[nodiscard]] const LogTerms& logTerms() const { return logTerms_; }
+  [[nodiscard]] LogTerms& logTerms() { return logTerms_; }
   // The largest offset, in spreads.
   [[nodiscard]] float level() const { return level_; }
   [[nodiscard]] bool isBlurred() const { return float32Blurs(level_); }
@@ -57,10 +61,10 @@ class Scaling {
   float apply(const MatrixView<float>& to, Values from) const {
     const float largest = standardize(to, from, map());
     if (largest > tailsStart_) treatTails(to);
+    if (logTerms_.any()) addLogarithms(to, from, logTerms_.map());
     return largest;
   }
-  void treatTails(const MatrixView<float>& values) const;
-  // One value each way, in double precision and with no regard to the tails.
+  // One value each way, in double precision and with no regard to the tails or log terms.
   [[nodiscard]] double scaled(Index i, double raw) const { return (raw - offset(i)) * factor(i); }
   [[nodiscard]] double raw(Index i, double scaled) const { return scaled / factor(i) + offset(i); }
 
@@ -80,6 +84,8 @@ class Scaling {
   void declare(State state);
 
  private:
+  void treatTails(const MatrixView<float>& values) const;
+
   Extent extent_;
   Role role_;
   Activation activation_;
@@ -88,6 +94,7 @@ class Scaling {
   Buffer<float> remainders_;
   Buffer<float> factors_;
   Buffer<float> tails_;
+  LogTerms logTerms_;
   float bound_;
   float level_ = 0;
   bool hasRemainders_ = false;

@@ -97,13 +97,14 @@ void StreamWindow::observe(const Scaling& scaling, Values sample) {
   isDue_ = filled >= 1 && (isEarly || seen >= counters_[Length]);
 }
 
-Change StreamWindow::review(Scaling& scaling, Trim trim) {
+Change StreamWindow::review(Scaling& scaling, Trim trim, bool learnsLogTerms) {
   isDue_ = false;
   const auto filled = static_cast<Index>(std::min(counters_[Filled], static_cast<double>(capacity_)));
   const Rows rows{values_.data(), extent_, {0, filled}};
   const double length = counters_[Length];
   if (isSettling()) {
     scaling.adopt(Estimate(rows, scaling.role(), trim));
+    if (learnsLogTerms) scaling.logTerms() = LogTerms(rows);
     if (scaling.state() == Scaling::State::Provisional) {
       // A stream at rest tells nothing more, however long it stays there.
       std::fill(values_.begin() + extent_.size(), values_.end(), 0.0);

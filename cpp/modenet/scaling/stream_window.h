@@ -29,7 +29,7 @@ class StreamWindow {
   [[nodiscard]] bool isSettling() const { return counters_[Settled] == 0; }
   [[nodiscard]] bool isDue() const { return isDue_; }
   // For when it is due. A scaling that is settling is replaced, which counts as outgrown.
-  Change review(Scaling& scaling, Trim trim);
+  Change review(Scaling& scaling, Trim trim, bool learnsLogTerms = false);
 
   // Appends "<prefix>.window" and "<prefix>.counters". Each element's values are sorted first: that is all a review
   // needs, and so a saved file holds no samples.

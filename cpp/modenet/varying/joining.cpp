@@ -69,8 +69,9 @@ VaryingModel joinLocalModels(const Grid& grid, const std::vector<const Model*>& 
     const auto converted = foldScaling(*models[node], common->inputScaling, common->targetScaling);
     if (!converted || compressesTails(*models[node])) {
       fail(ErrorKind::Value, {"nets[", node,
-                              "] scales its data in a way that these layers cannot absorb. Start each network from "
-                              "one trained copy, or make them with scaling: false."});
+                              "] scales its data in a way that these layers cannot absorb, as for an input that has a "
+                              "long tail or spans decades. Pass such an input's logarithm, start each network from one "
+                              "trained copy, or make them with scaling: false."});
     }
     std::ranges::copy(*converted, weights.row(node));
   }

@@ -91,7 +91,10 @@ void VaryingModel::predictBlock(Lane& lane, const double* inputs, Index count, d
   for (Index s = 0; s < count; ++s) {
     const MatrixView<double> to = lane.pass.input(s, count);
     for (Index row = 0, i = 0; row < to.rows; ++row) {
-      for (Index col = 0; col < to.cols; ++col, ++i) to(row, col) = in.scaled(i, *inputs++);
+      for (Index col = 0; col < to.cols; ++col, ++i, ++inputs) {
+        to(row, col) = in.scaled(i, *inputs);
+        if (in.logTerms().any()) to(row, col) += in.logTerms().at(i, *inputs);
+      }
     }
   }
   const Index size = local_->architecture.output().size();
