@@ -77,10 +77,11 @@ void Learner::suitScaling(const Samples& samples, Selection selection, Trim inpu
   guard_.watch();
 }
 
-void Learner::reviveIfDead(const Samples& samples, Selection probe) {
+Totals Learner::reviveIfDead(const Samples& samples, Selection probe) {
   const Architecture& architecture = model_->architecture;
-  if (architecture.spec().layers.empty() || probe.count < fewestToJudge) return;
-  if (2 * evaluate(*model_, *runners_, samples, probe).meanLoss() < model_->lossOfGuess()) return;
+  const Totals score = evaluate(*model_, *runners_, samples, probe);
+  if (architecture.spec().layers.empty() || probe.count < fewestToJudge || 2 * score.meanLoss() < model_->lossOfGuess())
+    return score;
   Runner& runner = (*runners_)[0];
   const auto changes = [](std::vector<float>& last, const float* values, Index size) {
     const bool changed = !std::ranges::equal(last, std::span(values, size));
@@ -95,11 +96,12 @@ void Learner::reviveIfDead(const Samples& samples, Selection probe) {
     const bool isNew = changes(input, runner.pass().input(0, 1).data, architecture.input().size());
     const float* answer = runner.pass().forward(model_->weights.data(), 1);
     if (!changes(output, answer, architecture.output().size()) && isNew) ++ignored;
+    if (2 * (k + 1 - ignored) > probe.count) return score;
   }
-  if (2 * ignored < probe.count) return;
   model_->weights = initialWeights(architecture, seed_);
   guard_.forget();
   guard_.watch();
+  return evaluate(*model_, *runners_, samples, probe);
 }
 
 Totals Learner::learn(const Samples& samples, Selection selection, const StepSettings& settings, double rateFactor,

@@ -29,7 +29,8 @@ class Learner {
 
   // Too high a rate can switch off every unit of a layer, and no gradient passes it after that. A network that gives
   // most of these samples one answer, and a poor one, has nothing to lose, so it starts again from new weights.
-  void reviveIfDead(const Samples& samples, Selection probe);
+  // Returns the probe's score under the weights that it leaves.
+  Totals reviveIfDead(const Samples& samples, Selection probe);
 
   // Learns from some samples of a batch, and steps if `endsBatch`. The online rule steps after every sample.
   Totals learn(const Samples& samples, Selection selection, const StepSettings& settings, double rateFactor,

@@ -24,8 +24,10 @@ constexpr double stepsAtFullDecay = 7000;
 // While each class has this much of an even share, even label smoothing inflates none by more than its own size.
 constexpr double leastOfEvenShare = 0.5;
 
-// Enough samples to show that weights are ruined.
-constexpr Index probeSize = 64;
+// Enough samples to show that weights are ruined. Large ones are fewer, so that a short fit is not slowed.
+constexpr Index largestProbe = 64;
+constexpr Index smallestProbe = 16;
+constexpr Index valuesToProbe = 1 << 16;
 
 }  // namespace
 
@@ -55,12 +57,12 @@ Training::Training(Model& model, Runners& runners, Learner& learner, const Sampl
   const Index mostEvaluated = std::min(samplesPerRound_, std::max(validation_.count, samples.count));
   runners.reserve(runners.sharesFor(mostEvaluated), mostEvaluated);
   learner.prepare(settings_);
-  probe_ = training_.picks(std::min(probeSize, samplesPerRound_));
+  probe_ = training_.picks(std::min(
+      {model.inputsOf(samples, training_).affordable(valuesToProbe, smallestProbe), largestProbe, samplesPerRound_}));
   learner.suitScaling(samples, training_, inputTrim);
-  learner.reviveIfDead(samples, Selection::of(probe_));
+  probeAtStart_ = learner.reviveIfDead(samples, Selection::of(probe_));
   idleInputs_ = IdleInputs(model, samples, training_, samplesPerRound_);
   odds_ = OddsCorrection(model, settings_.objective);
-  probeAtStart_ = evaluate(model, runners, samples, Selection::of(probe_));
 }
 
 // Sets the outliers and the validation samples aside. Returns how to trim the inputs for their scaling.
