@@ -17,6 +17,14 @@ struct Extent {
 
   [[nodiscard]] Index size() const { return channels * rows * cols; }
   [[nodiscard]] Index lines() const { return channels * rows; }
+  [[nodiscard]] bool isVector() const { return lines() == 1 || cols == 1; }
+
+  // Calls visit(first, stride, count) for the elements of each line, and then of each column.
+  template <typename Visit>
+  void forEachLineAndColumn(const Visit& visit) const {
+    for (Index line = 0; line < lines(); ++line) visit(line * cols, 1, cols);
+    for (Index col = 0; col < cols; ++col) visit(col, cols, lines());
+  }
   bool operator==(const Extent& other) const = default;
 };
 

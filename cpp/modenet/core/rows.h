@@ -88,6 +88,12 @@ struct Rows {
   [[nodiscard]] Index count() const { return selection.count; }
   [[nodiscard]] Values sample(Index index) const { return values + index * extent.size(); }
   [[nodiscard]] Values pick(Index index, Index picks) const { return sample(selection.pick(index, picks)); }
+  // One element of each of these samples.
+  [[nodiscard]] std::vector<double> column(Index element, std::span<const std::int32_t> samples) const {
+    std::vector<double> gathered(samples.size());
+    std::ranges::transform(samples, gathered.begin(), [&](Index index) { return sample(index)[element]; });
+    return gathered;
+  }
   // How many rows to look at for about `budget` values, but at least `fewest` if there are so many.
   [[nodiscard]] Index affordable(Index budget, Index fewest) const {
     return std::min(count(), std::max(budget / extent.size(), fewest));

@@ -43,8 +43,7 @@ std::vector<std::vector<Index>> quietParts(const Scaling& scaling) {
     for (Index k = 0; k < count && isQuiet(first + k * stride); ++k) elements.push_back(first + k * stride);
     if (std::ssize(elements) == count) parts.push_back(std::move(elements));
   };
-  for (Index line = 0; line < extent.lines(); ++line) consider(line * extent.cols, 1, extent.cols);
-  for (Index col = 0; col < extent.cols; ++col) consider(col, extent.cols, extent.lines());
+  extent.forEachLineAndColumn(consider);
   return parts;
 }
 

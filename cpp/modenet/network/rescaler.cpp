@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include "modenet/kernels/elementwise.h"
@@ -67,11 +68,10 @@ void suitLogTerms(Scaling& scaling, const Model& model, const Samples& samples, 
     learned.declare();
   }
   const Scaling& before = model.inputScaling;
-  const bool mayGain = learned.any() && !serves();
   LogTerms& terms = scaling.logTerms();
   for (Index i = 0; i < inputs.extent.size(); ++i) {
     const bool hasMoved = before.offset(i) != scaling.offset(i) || before.factor(i) != scaling.factor(i);
-    if (hasMoved || (mayGain && !terms.has(i))) terms.copyElement(i, learned);
+    if (hasMoved || (learned.has(i) && !terms.has(i) && !serves())) terms.copyElement(i, learned);
   }
   terms.declare();
 }
@@ -131,15 +131,21 @@ void Rescaler::suit(const Samples& samples, Selection selection, Trim inputTrim,
   const Rows inputs = model_->inputsOf(samples, selection);
   Scaling input = suited(model_->inputScaling, inputs_, inputs, inputTrim);
   Scaling target = suited(model_->targetScaling, targets_, model_->targetsOf(samples, selection), Trim::Nothing);
+  // Asking runs the network, so it is done at most once.
+  std::optional<bool> answer;
+  const auto stillServes = [&] {
+    if (!answer) answer = !isFirst && serves();
+    return *answer;
+  };
   if (takesLogTerms(*model_) && input.state() != Scaling::State::Fixed) {
     // Log terms resolve narrow data already, and the weights could not absorb a change of them.
-    if (!isFirst && change == Change::Narrowed && input.logTerms().any() && serves()) {
+    if (change == Change::Narrowed && input.logTerms().any() && stillServes()) {
       input = model_->inputScaling;
     } else {
-      suitLogTerms(input, *model_, samples, selection, [&] { return !isFirst && serves(); });
+      suitLogTerms(input, *model_, samples, selection, stillServes);
     }
   }
-  const bool folds = !isFirst && (change == Change::Narrowed || (change == Change::Outgrown && serves()));
+  const bool folds = !isFirst && (change == Change::Narrowed || (change == Change::Outgrown && stillServes()));
   moveTo(std::move(input), std::move(target), folds);
   if (model_->inputScaling.state() != Scaling::State::Fixed)
     chooseTails(model_->inputScaling, inputs, model_->classifies(), inputTrim);

@@ -41,7 +41,7 @@ Moments momentsOf(const Rows& rows, Trim trim) {
 
 // Pixels on one background, with ranges that 8 bits can hold, share a unit however few samples were seen.
 bool isImage(const std::vector<double>& ranges, const std::vector<double>& lowest, Extent extent) {
-  if (extent.lines() == 1 || extent.cols == 1 || std::ranges::count(lowest, lowest[0]) < extent.size()) return false;
+  if (extent.isVector() || std::ranges::count(lowest, lowest[0]) < extent.size()) return false;
   std::vector<double> widths(extent.lines() + extent.cols);
   for (Index i = 0; i < extent.size(); ++i) {
     for (const Index k : {i / extent.cols, extent.lines() + i % extent.cols})

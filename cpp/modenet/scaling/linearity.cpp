@@ -26,12 +26,6 @@ constexpr double negligibleShare = 1e-4;
 
 using Column = std::vector<double>;
 
-Column columnOf(const Rows& source, const std::vector<std::int32_t>& rows, Index element) {
-  Column column(rows.size());
-  std::ranges::transform(rows, column.begin(), [&](Index row) { return source.sample(row)[element]; });
-  return column;
-}
-
 // Centred, and of unit length unless it is constant. So the dot product of two is their correlation.
 Column normalized(Column column) {
   double mean = 0;
@@ -69,16 +63,18 @@ double shareOfBands(const Column& raw, const Column& ranks, const Column& target
 
 }  // namespace
 
+bool Linearity::canTell(const Rows& inputs) { return inputs.count() >= fewestRows && inputs.extent.isVector(); }
+
 Linearity::Linearity(const Rows& inputs, const Rows& targets) : inputs_(inputs) {
-  if (inputs.count() < fewestRows || (inputs.extent.lines() > 1 && inputs.extent.cols > 1)) return;
+  if (!canTell(inputs)) return;
   rows_ = inputs.selection.picks(mostRows);
   for (const Index element : Selection{0, targets.extent.size()}.picks(mostTargets))
-    targets_.push_back(normalized(columnOf(targets, rows_, element)));
+    targets_.push_back(normalized(targets.column(element, rows_)));
 }
 
 bool Linearity::holdsFor(Index element) const {
   if (rows_.empty()) return false;
-  const Column raw = normalized(columnOf(inputs_, rows_, element));
+  const Column raw = normalized(inputs_.column(element, rows_));
   const Column ranks = ranksOf(raw);
   const Column normalizedRanks = normalized(ranks);
   const auto freedom = static_cast<double>(std::ssize(raw) - bandCount - 1);

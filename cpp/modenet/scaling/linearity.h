@@ -11,10 +11,13 @@ namespace modenet {
 // however long its tail: a network would need many rows to undo a compression or a logarithm.
 class Linearity {
  public:
+  // Not from very few rows, nor for a matrix, where no one element says much about the targets.
+  static bool canTell(const Rows& inputs);
+
   Linearity(const Rows& inputs, const Rows& targets);
 
   // Whether some target follows the element, and what is left of each target does not depend on the element's rank.
-  // Never for a matrix, where no one element says much about the targets.
+  // False where it cannot tell.
   [[nodiscard]] bool holdsFor(Index element) const;
 
  private:

@@ -72,8 +72,7 @@ LogTerms::LogTerms(const Rows& rows) : LogTerms(rows.extent.size()) {
     std::vector<double> pooled;
     Index against = 0;
     for (const std::int32_t voter : voters) {
-      std::vector<double> values(picked.size());
-      for (std::size_t k = 0; k < picked.size(); ++k) values[k] = rows.sample(picked[k])[first + voter * stride];
+      const std::vector<double> values = rows.column(first + voter * stride, picked);
       if (Magnitudes(values).spanDecades()) {
         pooled.insert(pooled.end(), values.begin(), values.end());
       } else if (2 * ++against >= std::ssize(voters)) {
@@ -92,9 +91,7 @@ LogTerms::LogTerms(const Rows& rows) : LogTerms(rows.extent.size()) {
       offsets_[i] = static_cast<float>(magnitudes.sign * logAt(0.5) * factor);
     }
   };
-  const Extent extent = rows.extent;
-  for (Index line = 0; line < extent.lines(); ++line) consider(line * extent.cols, 1, extent.cols);
-  for (Index col = 0; col < extent.cols; ++col) consider(col, extent.cols, extent.lines());
+  rows.extent.forEachLineAndColumn(consider);
   declare();
 }
 

@@ -94,6 +94,7 @@ bool holdOneCode(const Rows& rows, const Bulk& bulk) {
 
 // Whether the targets are linear in some input that has a long tail.
 bool followTail(const Rows& inputs, const Rows& targets, const Bulk& bulk) {
+  if (!Linearity::canTell(inputs)) return false;
   const Indices far = Selection::of(outside(inputs, bulk, bulk.body)).picks(mostCompared);
   if (far.empty()) return false;
   const Linearity linearity(inputs, targets);
