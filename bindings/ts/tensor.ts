@@ -32,7 +32,8 @@ const maxValues = 2 ** 30;
 
 export function sizeOf(shape: readonly number[]): number {
   let size = 1;
-  for (const axis of shape) size *= axis;
+  // A loop by index: an iterator would take a twentieth of a small prediction's time.
+  for (let i = 0; i < shape.length; i++) size *= shape[i] as number;
   return size;
 }
 
@@ -85,15 +86,14 @@ function toNumbers(data: TypedArray): NumberArray {
 }
 
 function copyNumbers(from: unknown[], to: NumberArray, offset: number, name: string | (() => string)): NumberArray {
-  for (let i = 0; i < from.length; i++) {
-    const item = from[i];
-    if (typeof item !== "number") {
-      const where = `${typeof name === "string" ? name : name()}[${i}]`;
-      throw new (isList(item) ? ShapeError : ValueError)(`${where} is ${describe(item)}, but it must be a number.`);
-    }
-    to[offset + i] = item;
-  }
-  return to;
+  let i = 0;
+  // An engine compiles a loop for the array types that it has seen, and one that has seen both is a quarter slower.
+  if (to instanceof Float32Array)
+    for (; i < from.length && typeof from[i] === "number"; i++) to[offset + i] = from[i] as number;
+  else for (; i < from.length && typeof from[i] === "number"; i++) to[offset + i] = from[i] as number;
+  if (i === from.length) return to;
+  const where = `${typeof name === "string" ? name : name()}[${i}]`;
+  throw new (isList(from[i]) ? ShapeError : ValueError)(`${where} is ${describe(from[i])}, but it must be a number.`);
 }
 
 function flatten(nested: unknown[], name: string, Flat: Float32ArrayConstructor | Float64ArrayConstructor): Tensor {

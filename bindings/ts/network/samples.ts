@@ -1,7 +1,7 @@
 import { type Batch, requireSameCount, toBatch } from "../batch.js";
 import type { Raw } from "../runtime/core.js";
 import type { Arena } from "../runtime/heap.js";
-import type { NumberArray, Tensor } from "../tensor.js";
+import { type NumberArray, sizeOf, type Tensor, toTensor } from "../tensor.js";
 import type { Shape } from "./types.js";
 
 /** The shapes of one sample's input and target. A classifier's target is one number. */
@@ -54,8 +54,17 @@ function typeToHold(batch: Batch): ValueType {
   return type === "f64" && isLarge && !hasLargeOffset(batch) ? "f32" : type;
 }
 
+/** Many nested samples are read as float32 straight away, if a few of them show that this is enough. */
 export function inputsOf(x: unknown, shapes: SampleShapes, name = "x"): Batch {
-  return toBatch(x, shapes.input, name, "this network", Float64Array);
+  const read = (samples: unknown, Flat?: Float32ArrayConstructor) =>
+    toBatch(samples, shapes.input, name, "this network", Flat ?? Float64Array);
+  const size = sizeOf(shapes.input);
+  const isLarge = Array.isArray(x) && x.length >= probedSamples && x.length * size > fewValues;
+  // One large sample is a long list too, but of its rows.
+  if (!isLarge || toTensor(x[0], `${name}[0]`).data.length !== size) return read(x);
+  const rounded = read(x, Float32Array);
+  const stride = Math.ceil(x.length / probedSamples);
+  return hasLargeOffset(read(x.filter((_, i) => i % stride === 0))) ? read(x) : rounded;
 }
 
 // Up to an offset of so many spreads, rounding to float32 moves a value by less than 1e-5 of a spread.
