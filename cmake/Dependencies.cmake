@@ -13,13 +13,12 @@ if(NOT Eigen3_FOUND OR Eigen3_VERSION VERSION_LESS 3.4 OR (EMSCRIPTEN AND Eigen3
   FetchContent_Declare(eigen GIT_REPOSITORY https://gitlab.com/libeigen/eigen.git GIT_TAG 5.0.1 GIT_SHALLOW ON
                        SOURCE_SUBDIR Eigen/src)
   FetchContent_MakeAvailable(eigen)
-  if(NOT TARGET Eigen3::Eigen)
-    add_library(Eigen3::Eigen INTERFACE IMPORTED)
-  endif()
-  set_target_properties(Eigen3::Eigen PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${eigen_SOURCE_DIR}")
+  set(MODENET_EIGEN_HEADERS "${eigen_SOURCE_DIR}")
+else()
+  get_target_property(MODENET_EIGEN_HEADERS Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
 endif()
 
-if(PROJECT_IS_TOP_LEVEL AND NOT EMSCRIPTEN)
+if(MODENET_TESTS AND NOT EMSCRIPTEN)
   # The system's copy comes first, since it was built with the system's compiler.
   find_package(GTest QUIET CONFIG NO_SYSTEM_ENVIRONMENT_PATH PATHS ${MODENET_LIBRARIES})
   if(NOT GTest_FOUND)

@@ -6,13 +6,13 @@ file(GLOB MODENET_GLUE_SOURCES CONFIGURE_DEPENDS bindings/embind/*.cpp)
 set(CMAKE_CXX_FLAGS_RELEASE "-DNDEBUG")
 file(GLOB MODENET_KERNEL_SOURCES CONFIGURE_DEPENDS cpp/modenet/kernels/*.cpp)
 set(MODENET_WARM_SOURCES
-    core/thread_pool core/waiting linalg/bidiagonal linalg/cholesky linalg/lq linalg/square_svd
-    network/batch_optimizer network/field_forecaster network/learner network/loss network/observed_range
-    network/online_rule network/pass network/runner scaling/bulk scaling/scaling scaling/separable
-    scaling/stream_window
-    tensor/splines varying/normal_equations varying/site_probe varying/unknowns varying/varying_model)
-list(TRANSFORM MODENET_WARM_SOURCES REPLACE ".+" "cpp/modenet/\\0.cpp")
-set_source_files_properties(${MODENET_WARM_SOURCES} PROPERTIES COMPILE_OPTIONS -Os SKIP_PRECOMPILE_HEADERS ON)
+    core/thread_pool core/waiting linalg/bidiagonal linalg/cholesky linalg/dense linalg/lq linalg/square_svd
+    network/batch_optimizer network/learner network/loss network/online_rule network/runner
+    online/field_forecaster online/observed_range ops/pass
+    scaling/bulk scaling/scaling scaling/separable scaling/stream_window solve/gradient_descent tensor/splines
+    tensor/tensor_product varying/evaluation varying/fit/normal_equations varying/fit/site_probe varying/fit/unknowns varying/varying_model)
+list(TRANSFORM MODENET_WARM_SOURCES REPLACE ".+" "${PROJECT_SOURCE_DIR}/cpp/modenet/\\0.cpp")
+list(REMOVE_ITEM MODENET_SOURCES ${MODENET_KERNEL_SOURCES} ${MODENET_WARM_SOURCES})
 
 set(MODENET_LINK_OPTIONS
     -Oz -lembind --no-entry -Wno-version-check -Wno-pthreads-mem-growth
@@ -29,36 +29,42 @@ set(MODENET_LINK_OPTIONS
     -sTEXTDECODER=1
     -sINCOMING_MODULE_JS_API=instantiateWasm)
 
-list(REMOVE_ITEM MODENET_SOURCES ${MODENET_KERNEL_SOURCES})
+# Eigen vectorises only through the emulated SSE that -msse4.2 turns on.
+set(MODENET_FLAGS_single -msimd128 -msse4.2 -fwasm-exceptions)
+set(MODENET_FLAGS_threaded ${MODENET_FLAGS_single} -pthread)
+set(MODENET_FLAGS_relaxed -mrelaxed-simd)
+set(MODENET_LINK_OPTIONS_threaded -sPTHREAD_POOL_SIZE=Module.poolSize -sDEFAULT_PTHREAD_STACK_SIZE=512KB)
+
+# Compiles the sources as one unit, which reads the standard headers once and not for each. Names in their anonymous
+# namespaces must therefore differ.
+function(modenet_add_objects name options)
+  add_library(${name} OBJECT ${ARGN})
+  modenet_configure(${name})
+  target_compile_options(${name} PRIVATE ${options})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
+# Links the rest of the core with these objects, as <folder>/<threading>.wasm and its glue.
+function(modenet_add_module name threading folder)
+  add_executable(${name})
+  target_link_libraries(${name} PRIVATE core-${threading} bindings-${threading} ${ARGN})
+  target_link_options(${name} PRIVATE ${MODENET_FLAGS_${threading}} ${MODENET_LINK_OPTIONS}
+                      ${MODENET_LINK_OPTIONS_${threading}})
+  # The glue holds its own name. Under one name it comes out the same for both levels of SIMD, and is shipped once.
+  set_target_properties(${name} PROPERTIES OUTPUT_NAME ${threading} RUNTIME_OUTPUT_DIRECTORY ${folder})
+endfunction()
 
 foreach(threading single threaded)
-  # Eigen vectorises only through the emulated SSE that -msse4.2 turns on.
-  set(flags -msimd128 -msse4.2 -fwasm-exceptions)
-  set(link_options ${MODENET_LINK_OPTIONS})
-  if(threading STREQUAL threaded)
-    list(APPEND flags -pthread)
-    list(APPEND link_options -sPTHREAD_POOL_SIZE=Module.poolSize -sDEFAULT_PTHREAD_STACK_SIZE=512KB)
-  endif()
+  set(flags ${MODENET_FLAGS_${threading}})
+  modenet_add_objects(core-${threading} "${flags};-Oz;-flto" ${MODENET_SOURCES})
+  modenet_add_objects(bindings-${threading} "${flags};-Oz;-flto" ${MODENET_GLUE_SOURCES})
+  modenet_add_objects(warm-${threading} "${flags};-Os;-flto" ${MODENET_WARM_SOURCES})
 
   # Only the kernels differ between the two levels of SIMD.
-  modenet_add_library(core-${threading} OBJECT ${MODENET_SOURCES} ${MODENET_GLUE_SOURCES})
-  target_compile_options(core-${threading} PRIVATE ${flags} -Oz -flto)
-  target_link_options(core-${threading} PUBLIC ${flags} ${link_options})
-  target_precompile_headers(core-${threading} PRIVATE <algorithm> <array> <cmath> <functional> <memory> <numeric>
-                            <optional> <span> <string> <thread> <variant> <vector> <emscripten/bind.h>)
-
   foreach(simd simd128 relaxed)
     set(build ${threading}-${simd})
-    modenet_add_library(kernels-${build} OBJECT ${MODENET_KERNEL_SOURCES})
-    target_compile_options(kernels-${build} PRIVATE ${flags} -O3)
-    if(simd STREQUAL relaxed)
-      target_compile_options(kernels-${build} PRIVATE -mrelaxed-simd)
-    endif()
-
-    add_executable(${build})
-    target_link_libraries(${build} PRIVATE core-${threading} kernels-${build})
-    # The glue holds its own name. Under one name it comes out the same for both levels of SIMD, and is shipped once.
-    set_target_properties(${build} PROPERTIES OUTPUT_NAME ${threading} RUNTIME_OUTPUT_DIRECTORY ${simd})
+    modenet_add_objects(kernels-${build} "${flags};-O3;${MODENET_FLAGS_${simd}}" ${MODENET_KERNEL_SOURCES})
+    modenet_add_module(${build} ${threading} ${simd} warm-${threading} kernels-${build})
     # scripts/notices.js reads in this map which system libraries were linked.
     target_link_options(${build} PRIVATE -Wl,--Map=${build}.map)
   endforeach()

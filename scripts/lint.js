@@ -11,7 +11,7 @@ import { toolchain } from "./toolchain.js";
 
 const fix = process.argv.includes("--fix");
 const clang = path.join(condaEnvironment("clang-tools", ["clang-tools=22", "clang=22"]), "bin");
-const cppFiles = ["cpp", "bindings/embind", "tests/cpp"]
+const cppFiles = ["cpp", "bindings/embind", "tests/cpp", "tests/wasm", "bench/eigen", "examples/cpp"]
   .flatMap((folder) =>
     readdirSync(path.join(root, folder), { recursive: true, encoding: "utf8" }).map((name) => path.join(folder, name)),
   )

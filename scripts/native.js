@@ -6,9 +6,8 @@ import { nativeToolchain } from "./toolchain.js";
 /**
  * Builds the core natively and runs GoogleTest.
  * @param {string} [sanitizers] as for -fsanitize
- * @param {string} [filter] a pattern for the tests' names
  */
-export function testNatively(sanitizers = "", filter = ".") {
+export function testNatively(sanitizers = "") {
   const { env, cmakeFlags } = nativeToolchain();
   const folder = path.join(root, "build", ["native", ...sanitizers.split(",")].filter(Boolean).join("-"));
   const jobs = String(availableParallelism());
@@ -20,7 +19,7 @@ export function testNatively(sanitizers = "", filter = ".") {
     { env },
   );
   run("cmake", ["--build", folder, "--parallel", jobs], { env });
-  run("ctest", ["--test-dir", folder, "--output-on-failure", "--no-tests=error", "--parallel", jobs, "-R", filter], {
+  run("ctest", ["--test-dir", folder, "--output-on-failure", "--no-tests=error", "--parallel", jobs], {
     env,
   });
 }

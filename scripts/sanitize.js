@@ -1,4 +1,4 @@
 import { testNatively } from "./native.js";
 
 testNatively("address,undefined");
-testNatively("thread", "ThreadPool|Supply|Prediction|Training|Cholesky|Lq|SquareSvd|Hosvd.ModeProduct|Varying");
+testNatively("thread");

@@ -31,15 +31,21 @@ function forBundlers(glue) {
   return edited;
 }
 
-/** Compiles what is stale, and gathers the wasm files, their glue and its types in `folder`. */
-export function buildWasm(/** @type {string} */ folder) {
-  const { env, cmakeFlags } = toolchain();
-  /** @type {import("node:child_process").SpawnSyncOptions} */
-  const options = { env, stdio: ["ignore", 2, 2] };
-  run("emcmake", ["cmake", "-S", root, "-B", wasmBuild, "--log-level=WARNING", ...cmakeFlags], options);
-  run("cmake", ["--build", wasmBuild, "--parallel", String(availableParallelism())], options);
+/** @returns {import("node:child_process").SpawnSyncOptions} */
+const buildOptions = () => ({ env: toolchain().env, stdio: ["ignore", 2, 2] });
 
-  const optimizer = wasmOpt(env);
+/** Compiles what is stale of these CMake targets, in build/wasm. */
+export function buildWasmTargets(/** @type {string[]} */ ...targets) {
+  const options = buildOptions();
+  run("emcmake", ["cmake", "-S", root, "-B", wasmBuild, "--log-level=WARNING", ...toolchain().cmakeFlags], options);
+  run("cmake", ["--build", wasmBuild, "--parallel", String(availableParallelism()), "--target", ...targets], options);
+}
+
+/** Builds the package's wasm files, and gathers them, their glue and its types in `folder`. */
+export function buildWasm(/** @type {string} */ folder) {
+  buildWasmTargets("all");
+  const options = buildOptions();
+  const optimizer = wasmOpt(options.env);
   /** @param {string} file */
   const built = (file) => readFileSync(path.join(wasmBuild, file), "utf8");
   rmSync(folder, { recursive: true, force: true });

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "guard.h"
-#include "modenet/network/field_forecaster.h"
+#include "modenet/online/field_forecaster.h"
 #include "network_options.h"
 #include "runtime.h"
 

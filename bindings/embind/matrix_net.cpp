@@ -5,6 +5,7 @@
 #include "guard.h"
 #include "modenet/network/presets.h"
 #include "network_options.h"
+#include "operations.h"
 #include "runtime.h"
 
 namespace modenet::embind {
@@ -53,14 +54,17 @@ val layersOf(MatrixNet& net) {
   Index index = 0;
   return listOf(architecture.layers(), [&](const Layer& layer) {
     return object({{"name", std::string_view(architecture.nameOf(index++))},
+                   {"kind", nameOf(layer.spec.kind(), layerKindNames)},
                    {"shape", layer.spec.shape},
                    {"activation", nameOf(layer.spec.activation, activationNames)},
                    {"bias", layer.spec.bias},
                    {"residual", layer.spec.residual},
                    {"parameterCount", layer.size},
-                   {"aFirst", layer.products.back().role == WeightRole::B}});
+                   {"aFirst", architecture.productsOf(layer).back().role == WeightRole::B}});
   });
 }
+
+val operationsOf(MatrixNet& net) { return describeOperations(net.architecture()); }
 
 std::unique_ptr<Training> startFit(MatrixNet& net, int count, Address x, int xType, Address y, int yType, int heldCount,
                                    Address heldX, int heldXType, Address heldY, int heldYType, val options) {
@@ -134,8 +138,6 @@ val resume(Training& training, double seconds) {
   const Index completed = training.completedEpochs();
   training.resume(Deadline(seconds));
   const Totals& after = training.totals();
-  const Totals recent{after.samples - before.samples, after.loss - before.loss, after.correct - before.correct,
-                      after.squaredError - before.squaredError};
   const EpochRecord& last = training.lastEpoch();
   const bool isClassifier = training.classifies();
   const val epoch = training.completedEpochs() == completed
@@ -145,7 +147,7 @@ val resume(Training& training, double seconds) {
                                   {"seconds", last.seconds}});
   return object({{"finished", training.finished()},
                  {"samples", after.samples},
-                 {"recent", metricsOf(recent, isClassifier)},
+                 {"recent", metricsOf(after.since(before), isClassifier)},
                  {"epoch", epoch},
                  {"bestEpoch", training.bestEpoch() > 0 ? toValue(training.bestEpoch()) : val::undefined()}});
 }
@@ -166,6 +168,7 @@ EMSCRIPTEN_BINDINGS(matrixNet) {
   emscripten::class_<MatrixNet>("MatrixNet")
       .function("options", guarded<optionsOf>)
       .function("layers", guarded<layersOf>)
+      .function("operations", guarded<operationsOf>)
       .function("startFit", guarded<startFit>)
       .function("partialFit", guarded<partialFit>)
       .function("predict", guarded<predict<float>>)

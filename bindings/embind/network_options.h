@@ -9,6 +9,7 @@
 namespace modenet::embind {
 
 inline constexpr std::array activationNames{"identity", "relu", "leakyRelu", "tanh", "sigmoid"};
+inline constexpr std::array layerKindNames{"dense", "bilinear"};
 inline constexpr std::array optimizerNames{"adam", "sgd", "kaczmarz"};
 
 template <typename Enum>

@@ -8,6 +8,7 @@
 namespace modenet::embind {
 namespace {
 
+// wasm's Index has 32 bits.
 constexpr double largestIndex = 2147483647;
 constexpr double largestSafeInteger = 9007199254740991;
 constexpr double longestList = 1 << 22;

@@ -1,7 +1,5 @@
 #include "tensors.h"
 
-#include "modenet/core/error.h"
-
 namespace modenet::embind {
 namespace {
 
@@ -47,30 +45,17 @@ val fromProduct(const TensorProduct& product) {
 }
 
 TensorProduct toProduct(const val& data) {
-  TensorProduct product{{}, toTensor(data["core"], "core")};
   Grid grid = toGrid(data["grid"], "grid");
-  const Index axes = std::ssize(grid);
-  if (product.core.order() != axes + 1)
-    fail(ErrorKind::Shape, {"A core has shape ", describe(product.core.shape()), " for ", axes, " parameters."});
-  requireFinite<double>(product.core.values(), product.core.shape(), "core");
-  for (Index axis = 0; axis < axes; ++axis) {
-    std::vector<double>& knots = grid[axis];
-    Tensor functions = toTensor(data["functions"][axis], "functions");
-    if (functions.shape() != Shape{std::ssize(knots), product.core.shape()[axis]}) {
-      fail(ErrorKind::Shape, {"The weighting functions of axis ", axis, " do not match the grid and the core."});
-    }
-    requireFinite<double>(functions.values(), functions.shape(), "functions");
-    product.axes.emplace_back(std::move(knots), std::move(functions));
-  }
-  return product;
+  std::vector<Tensor> functions;
+  for (const Option& axis : Option(data["functions"], "functions").items())
+    functions.push_back(toTensor(axis.value(), "functions"));
+  return TensorProduct::assemble(std::move(grid), std::move(functions), toTensor(data["core"], "core"));
 }
 
 val sampleAxis(const TensorProduct& product, const val& axis, const val& values) {
-  const Splines& functions = product.axes[Option(axis, "axis").index(std::ssize(product.axes))];
-  if (values.isUndefined()) return fromTensor(functions.values());
-  std::vector<double> points = toNumbers(values);
-  for (double& point : points) point = withinKnots(point, functions.knots(), "A value", false);
-  return fromTensor(functions.sample(points));
+  const Index index = Option(axis, "axis").index(std::ssize(product.axes));
+  return fromTensor(values.isUndefined() ? product.axes[index].values()
+                                         : product.weightingFunctions(index, toNumbers(values)));
 }
 
 }  // namespace modenet::embind

@@ -12,7 +12,6 @@ namespace modenet::embind {
 namespace {
 
 constexpr std::array hullNames{"snnn", "cno"};
-constexpr double defaultTolerance = 1e-10;
 
 struct TpOptions {
   HosvdOptions truncation;
@@ -24,7 +23,7 @@ TpOptions readTpOptions(const val& object) {
   TpOptions result{readTruncation(options), options["hull"].choice<Hull>(hullNames)};
   options.allow({"ranges", "points"});
   options.finish();
-  if (result.truncation.ranks.empty() && !result.truncation.tolerance) result.truncation.tolerance = defaultTolerance;
+  if (result.truncation.ranks.empty() && !result.truncation.tolerance) result.truncation.tolerance = samplingTolerance;
   return result;
 }
 
@@ -45,26 +44,21 @@ val transform(val points, val samples, val settings) {
        {"singularValues", fromSpectra(form.singularValues)}});
 }
 
-std::unique_ptr<TensorProduct> create(val data) { return std::make_unique<TensorProduct>(toProduct(data)); }
+std::unique_ptr<TensorProduct> createProduct(val data) { return std::make_unique<TensorProduct>(toProduct(data)); }
 
-void evaluate(TensorProduct& product, int count, Address points, bool clamp, Address values) {
-  const Index axes = std::ssize(product.axes);
-  std::vector<double> scratch(2 * product.termCount());
-  admitPoints(product, at<double>(points), count, clamp);
-  for (Index row = 0; row < count; ++row) {
-    product.evaluate(at<double>(points) + row * axes, at<double>(values) + row * product.valueCount(), scratch.data());
-  }
+void evaluateProduct(TensorProduct& product, int count, Address points, bool clamp, Address values) {
+  product.evaluate({.values = at<double>(points), .clamp = clamp}, count, at<double>(values));
 }
 
-val weightingFunctions(TensorProduct& product, val axis, val values) { return sampleAxis(product, axis, values); }
+val sampleProduct(TensorProduct& product, val axis, val values) { return sampleAxis(product, axis, values); }
 
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(tpTransform) {
   emscripten::class_<TensorProduct>("TensorProduct")
-      .function("evaluate", guarded<evaluate>)
-      .function("weightingFunctions", guarded<weightingFunctions>);
-  emscripten::function("createTensorProduct", guarded<create>);
+      .function("evaluate", guarded<evaluateProduct>)
+      .function("weightingFunctions", guarded<sampleProduct>);
+  emscripten::function("createTensorProduct", guarded<createProduct>);
   emscripten::function("checkTp", guarded<checkTp>);
   emscripten::function("tpTransform", guarded<transform>);
 }

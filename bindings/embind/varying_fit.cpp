@@ -1,8 +1,10 @@
 #include <emscripten/bind.h>
 
 #include "guard.h"
+#include "modenet/dynamic/dynamic_fit.h"
 #include "network_options.h"
 #include "runtime.h"
+#include "varying_data.h"
 #include "varying_model.h"
 #include "varying_options.h"
 
@@ -11,83 +13,47 @@ namespace {
 
 constexpr std::array stageNames{"common", "local", "joint", "final"};
 
+// The fit of a static model or of a dynamic one.
 struct BoundFit {
-  template <typename... Arguments>
-  explicit BoundFit(Arguments&&... arguments) : fit(std::forward<Arguments>(arguments)..., pool()) {}
+  template <typename Kind, typename... Arguments>
+  explicit BoundFit(std::in_place_type_t<Kind> kind, const Arguments&... arguments) : fit(kind, arguments..., pool()) {}
 
-  VaryingFit fit;
-  std::vector<std::string> names;
-  std::optional<Dynamics> dynamics;
+  [[nodiscard]] DynamicFit* dynamic() { return std::get_if<DynamicFit>(&fit); }
+  [[nodiscard]] VaryingFit& job() { return dynamic() != nullptr ? dynamic()->job() : *std::get_if<0>(&fit); }
+
+  std::variant<VaryingFit, DynamicFit> fit;
 };
 
-// The TypeScript side has put the data in the heap, and describes it with numbers.
-Index numberIn(const val& object, const char* name) { return static_cast<Index>(object[name].as<double>()); }
-Address addressIn(const val& object, const char* name) { return static_cast<Address>(object[name].as<double>()); }
-
-// Rows as they came, or made from time records.
-class Rows {
- public:
-  Rows(const val& data, Dynamics* dynamics) {
-    measurements_.axes = numberIn(data, "axes");
-    if (dynamics == nullptr) {
-      measurements_.samples = {numberIn(data, "count"),
-                               valuesAt(addressIn(data, "inputs"), static_cast<int>(numberIn(data, "inputType"))),
-                               at<float>(addressIn(data, "outputs"))};
-      measurements_.parameters = at<double>(addressIn(data, "parameters"));
-      return;
-    }
-    std::vector<Record> records;
-    std::vector<const double*> outputs;
-    for (const Option& item : Option(data["records"], "records").items()) {
-      const val& record = item.value();
-      records.push_back({numberIn(record, "count"), at<double>(addressIn(record, "parameters")),
-                         record["moves"].isTrue(), at<double>(addressIn(record, "inputs"))});
-      outputs.push_back(at<double>(addressIn(record, "outputs")));
-    }
-    const LaggedRows& rows = lagged_.emplace(records, outputs, measurements_.axes, *dynamics);
-    measurements_.samples = {std::ssize(rows.targets) / dynamics->outputs, rows.inputs.data(), rows.targets.data()};
-    measurements_.parameters = rows.parameters.data();
-  }
-
-  [[nodiscard]] const Measurements& measurements() const { return measurements_; }
-
- private:
-  std::optional<LaggedRows> lagged_;
-  Measurements measurements_;
-};
-
-std::unique_ptr<BoundFit> startFit(val data, val settings) {
+std::unique_ptr<BoundFit> startVaryingFit(val data, val settings) {
   Options options(settings);
-  Shape input = Option(data["input"], "inputs").integers();
+  const Shape input = Option(data["input"], "inputs").integers();
   const Shape output = Option(data["output"], "outputs").integers();
-  std::optional<Dynamics> dynamics;
-  if (!data["records"].isUndefined()) {
-    readLags(options, dynamics.emplace(Dynamics{input[0], output[0]}));
-    dynamics->validate();
-    input = {dynamics->regressors()};
+  const bool isDynamic = !data["records"].isUndefined();
+  Lags lags{input[0], output[0]};
+  if (isDynamic) {
+    readLags(options, lags);
+    lags.validate();
   }
-  const VaryingOptions varying = readVaryingOptions(options, input, output);
-  const std::vector<std::string> names = readNames(options["names"], numberIn(data, "axes"));
+  VaryingOptions varying = readVaryingOptions(options, isDynamic ? Shape{lags.regressors()} : input, output);
+  varying.names = readNames(options["names"], axesIn(data));
   options.finish();
-  auto bound = std::make_unique<BoundFit>(Rows(data, dynamics ? &*dynamics : nullptr).measurements(), varying);
-  bound->names = names;
-  bound->dynamics = dynamics;
-  return bound;
+  return isDynamic
+             ? std::make_unique<BoundFit>(std::in_place_type<DynamicFit>, recordsIn(data), axesIn(data), lags, varying)
+             : std::make_unique<BoundFit>(std::in_place_type<VaryingFit>, measurementsIn(data), varying);
 }
 
 std::unique_ptr<BoundFit> startRefinement(BoundModel& start, val data, val settings) {
   Options options(settings);
   VaryingOptions varying;
   readRefinement(options, varying);
-  auto bound = std::make_unique<BoundFit>(Rows(data, start.dynamics ? &*start.dynamics : nullptr).measurements(),
-                                          start.model, varying);
-  bound->names = start.model.names;
-  bound->dynamics = start.dynamics;
-  return bound;
+  return start.dynamic() != nullptr
+             ? std::make_unique<BoundFit>(std::in_place_type<DynamicFit>, recordsIn(data), *start.dynamic(), varying)
+             : std::make_unique<BoundFit>(std::in_place_type<VaryingFit>, measurementsIn(data), start.network(),
+                                          varying);
 }
 
-val resume(BoundFit& bound, double seconds) {
-  VaryingFit& fit = bound.fit;
+val resumeVaryingFit(BoundFit& bound, double seconds) {
+  VaryingFit& fit = bound.job();
   fit.resume(Deadline(seconds));
   const std::optional<double> heldOut = fit.validationLoss();
   return object({{"finished", fit.finished()},
@@ -99,16 +65,17 @@ val resume(BoundFit& bound, double seconds) {
 }
 
 std::unique_ptr<BoundModel> result(BoundFit& bound) {
-  auto model = std::make_unique<BoundModel>(BoundModel{bound.fit.model(), bound.dynamics});
-  model->model.names = bound.names;
-  return model;
+  return std::make_unique<BoundModel>(bound.dynamic() != nullptr ? BoundModel{bound.dynamic()->model()}
+                                                                 : BoundModel{bound.job().model()});
 }
 
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(varyingFit) {
-  emscripten::class_<BoundFit>("VaryingFit").function("resume", guarded<resume>).function("result", guarded<result>);
-  emscripten::function("startVaryingFit", guarded<startFit>);
+  emscripten::class_<BoundFit>("VaryingFit")
+      .function("resume", guarded<resumeVaryingFit>)
+      .function("result", guarded<result>);
+  emscripten::function("startVaryingFit", guarded<startVaryingFit>);
   emscripten::function("startRefinement", guarded<startRefinement>);
 }
 

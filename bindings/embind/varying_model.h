@@ -1,15 +1,19 @@
 #pragma once
 
-#include <optional>
+#include <variant>
 
-#include "modenet/varying/dynamics.h"
+#include "modenet/dynamic/dynamic_model.h"
 
 namespace modenet::embind {
 
-// What JavaScript's VaryingModel holds.
+// What JavaScript's VaryingModel holds: a static model or a dynamic one.
 struct BoundModel {
-  VaryingModel model;
-  std::optional<Dynamics> dynamics;
+  std::variant<VaryingModel, DynamicModel> model;
+
+  [[nodiscard]] DynamicModel* dynamic() { return std::get_if<DynamicModel>(&model); }
+  [[nodiscard]] VaryingModel& network() {
+    return dynamic() != nullptr ? dynamic()->network() : *std::get_if<0>(&model);
+  }
 };
 
 }  // namespace modenet::embind

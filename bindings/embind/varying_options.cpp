@@ -58,29 +58,27 @@ VaryingOptions readVaryingOptions(Options& options, const Shape& input, const Sh
   return varying;
 }
 
-void readLags(Options& options, Dynamics& dynamics) {
-  dynamics.inputLags = options["inputLags"].integer().value_or(dynamics.inputLags);
-  dynamics.outputLags = options["outputLags"].integer().value_or(dynamics.outputLags);
+void readLags(Options& options, Lags& lags) {
+  lags.inputLags = options["inputLags"].integer().value_or(lags.inputLags);
+  lags.outputLags = options["outputLags"].integer().value_or(lags.outputLags);
 }
 
-Dynamics toDynamics(const val& object) {
+DynamicModel withDynamics(VaryingModel network, const val& object) {
   Options options(Option(object, "dynamics"));
-  Dynamics dynamics{options["inputs"].integer().value_or(0), options["outputs"].integer().value_or(0)};
-  readLags(options, dynamics);
-  dynamics.rest = options["rest"].numbers();
+  Lags lags{options["inputs"].integer().value_or(0), options["outputs"].integer().value_or(0)};
+  readLags(options, lags);
+  std::vector<double> rest = options["rest"].numbers();
   options.finish();
-  dynamics.validate();
-  if (std::ssize(dynamics.rest) != dynamics.outputs)
-    fail(ErrorKind::Shape, {"dynamics.rest must have a value for each output."});
-  return dynamics;
+  return {std::move(network), lags, std::move(rest)};
 }
 
-val fromDynamics(const Dynamics& dynamics) {
-  return object({{"inputs", dynamics.inputs},
-                 {"outputs", dynamics.outputs},
-                 {"inputLags", dynamics.inputLags},
-                 {"outputLags", dynamics.outputLags},
-                 {"rest", listOf(dynamics.rest, [](double value) { return toValue(value); })}});
+val dynamicsOf(const DynamicModel& model) {
+  const Lags& lags = model.lags();
+  return object({{"inputs", lags.inputs},
+                 {"outputs", lags.outputs},
+                 {"inputLags", lags.inputLags},
+                 {"outputLags", lags.outputLags},
+                 {"rest", listOf(model.rest(), [](double value) { return toValue(value); })}});
 }
 
 std::vector<std::string> readNames(const Option& names, Index count) {

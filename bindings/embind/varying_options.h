@@ -1,7 +1,7 @@
 #pragma once
 
-#include "modenet/varying/dynamics.h"
-#include "modenet/varying/varying_fit.h"
+#include "modenet/dynamic/dynamic_model.h"
+#include "modenet/varying/fit/options.h"
 #include "option.h"
 
 // The options of parameter-varying networks, from JavaScript.
@@ -17,11 +17,11 @@ void readRefinement(Options& options, VaryingOptions& varying);
 VaryingOptions readVaryingOptions(Options& options, const Shape& input, const Shape& output);
 
 // `inputLags` and `outputLags`.
-void readLags(Options& options, Dynamics& dynamics);
+void readLags(Options& options, Lags& lags);
 
-// A Dynamics as plain data.
-Dynamics toDynamics(const val& object);
-val fromDynamics(const Dynamics& dynamics);
+// A dynamic model's lags and state of rest, as plain data.
+DynamicModel withDynamics(VaryingModel network, const val& object);
+val dynamicsOf(const DynamicModel& model);
 
 std::vector<std::string> readNames(const Option& names, Index count);
 

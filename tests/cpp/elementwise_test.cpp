@@ -138,13 +138,13 @@ TEST(Update, FollowsAdamWAndMomentum) {
   constexpr Index size = 7;
   const auto weights = normals<float>(size, 1);
   const auto gradient = normals<float>(size, 2);
-  const UpdateRates rates{0.5F, 0.1F, 0.99F, 0.9F};
+  const UpdateRates<float> rates{0.5F, 0.1F, 0.99F, 0.9F};
   for (const bool adam : {true, false}) {
     std::vector<float> next(size);
     std::vector<float> mean(size, 0.3F);
     std::vector<float> variance(size, 0.2F);
     next = weights;
-    const UpdateArrays arrays{next.data(), gradient.data(), mean.data(), variance.data(), size};
+    const UpdateArrays<float> arrays{next.data(), gradient.data(), mean.data(), variance.data(), size};
     EXPECT_TRUE(adam ? adamUpdate(arrays, rates) : momentumUpdate(arrays, rates));
     for (Index i = 0; i < size; ++i) {
       const double g = 0.5 * gradient[i];

@@ -2,8 +2,9 @@
 
 #include "eigen_support.h"
 #include "modenet/kernels/copy.h"
+#include "modenet/network/architecture.h"
 #include "modenet/network/loss.h"
-#include "modenet/network/pass.h"
+#include "networks.h"
 #include "support.h"
 
 namespace modenet {
@@ -15,15 +16,17 @@ constexpr double nudge = 1e-6;
 // A network in double precision with random weights, inputs and targets.
 class Rig {
  public:
-  explicit Rig(const NetworkSpec& spec, Dropout dropout = {})
+  explicit Rig(const NetworkSpec& spec, DropoutDraw dropout = {})
       : architecture(spec),
-        pass(architecture, samples),
+        pass(architecture.footprint(), samples),
         weights(normals<double>(architecture.parameterCount(), 1)),
-        dropout_(dropout) {
+        dropout_(dropout),
+        input_(samples * architecture.input().size()),
+        outputGradient_(outputCount()) {
     for (double& weight : weights) weight *= 0.4;
     const Extent in = architecture.input();
     for (Index s = 0; s < samples; ++s)
-      copyMatrix<double>(pass.input(s, samples), {inputOf(s).data(), in.lines(), in.cols});
+      copyMatrix<double>(sampleIn(input_.data(), in, s, samples), {inputOf(s).data(), in.lines(), in.cols});
   }
 
   [[nodiscard]] std::vector<double> inputOf(Index sample) const {
@@ -32,26 +35,25 @@ class Rig {
   [[nodiscard]] Index outputCount() const { return samples * architecture.output().size(); }
 
   std::vector<double> outputs(const std::vector<double>& at) {
-    const double* values = pass.forward(at.data(), samples, dropout_);
+    const double* values = forward(at);
     return {values, values + outputCount()};
   }
 
   double loss(const std::vector<double>& at) {
-    const MatrixView<const double> scores{pass.forward(at.data(), samples, dropout_), samples,
-                                          architecture.output().size()};
+    const MatrixView<const double> scores{forward(at), samples, architecture.output().size()};
     if (architecture.spec().classifies) {
       const std::vector<std::int32_t> labels{2, 0, 1};
       const std::vector<float> classWeights{0.5F, 2, 1};
-      return crossEntropy(scores, {labels.data(), classWeights.data(), 0.125F}, pass.outputGradient());
+      return crossEntropy(scores, {labels.data(), classWeights.data(), 0.125F}, outputGradient_.data());
     }
-    std::ranges::copy(normals<double>(outputCount(), 2), pass.outputGradient());
-    return squaredError(scores, pass.outputGradient());
+    std::ranges::copy(normals<double>(outputCount(), 2), outputGradient_.data());
+    return squaredError(scores, outputGradient_.data());
   }
 
   std::vector<double> gradient() {
     std::vector<double> result(weights.size(), NAN);
     loss(weights);
-    pass.backward(weights.data(), result.data(), Write::Replace);
+    pass.backward(outputGradient_.data(), {result.data()});
     return result;
   }
 
@@ -60,31 +62,14 @@ class Rig {
   std::vector<double> weights;
 
  private:
-  Dropout dropout_;
-};
-
-std::vector<NetworkSpec> everyKindOfNetwork() {
-  std::vector<NetworkSpec> specs;
-  for (int kind = 0; kind < 5; ++kind) {
-    const auto f = static_cast<Activation>(kind);
-    const std::vector<std::pair<Shape, std::vector<LayerSpec>>> bodies{
-        {{3, 5}, {}},
-        {{3, 5}, {{{4, 2}, f}, {{3, 6}, f, false}}},
-        {{4, 3}, {{{4, 3}, f, true, true}, {{4, 3}, f, false, true}}},
-        {{3, 4}, {{{5}, f}, {{5}, f, true, true}, {{2, 3}, f}}},
-        {{3, 4}, {{{2, 3, 5}, f}, {{3, 4, 2}, f}, {{3, 4, 2}, f, true, true}}},
-        {{2, 5, 3}, {{{4, 1}, f}}},
-    };
-    for (const auto& [input, layers] : bodies) {
-      for (const Head head : {Head::Dense, Head::Bilinear, Head::Cells}) {
-        if (head == Head::Cells && layers.empty()) continue;
-        specs.push_back({input, layers, {3}, true, head});
-        specs.push_back({input, layers, {2, 2}, false, head, kind % 2 == 0, f});
-      }
-    }
+  const double* forward(const std::vector<double>& at) {
+    return pass.forward(architecture.body(), {samples, at.data(), dropout_}, input_.data());
   }
-  return specs;
-}
+
+  DropoutDraw dropout_;
+  std::vector<double> input_;
+  std::vector<double> outputGradient_;
+};
 
 TEST(Gradient, MatchesFiniteDifferencesForEveryLayerActivationAndLoss) {
   int index = 0;
@@ -119,24 +104,10 @@ TEST(Gradient, TangentMatchesFiniteDifferencesForEachGroup) {
       const auto above = moved(nudge);
       const auto below = moved(-nudge);
       rig.outputs(rig.weights);
-      const double* tangent = rig.pass.tangent(rig.weights.data(), direction.data(), group);
-      for (Index i = 0; i < rig.outputCount(); ++i) ASSERT_NEAR(tangent[i], (above[i] - below[i]) / (2 * nudge), 2e-6);
+      const double* tangent = rig.pass.tangent(nullptr, direction.data(), group);
+      for (Index i = 0; i < rig.outputCount(); ++i)
+        ASSERT_NEAR(tangent != nullptr ? tangent[i] : 0, (above[i] - below[i]) / (2 * nudge), 2e-6);
     }
-  }
-}
-
-TEST(Gradient, OfEachSampleIsTheBatchsWithTheOthersSilenced) {
-  for (const NetworkSpec& spec : everyKindOfNetwork()) {
-    Rig rig(spec);
-    const Index size = rig.architecture.output().size();
-    Matrix<double> each(samples, rig.architecture.parameterCount());
-    rig.loss(rig.weights);
-    rig.pass.backwardEach(rig.weights.data(), view(each));
-    asArray(rig.pass.outputGradient(), size) = 0;
-    asArray(rig.pass.outputGradient() + 2 * size, size) = 0;
-    Vector<double> middle(each.cols());
-    rig.pass.backward(rig.weights.data(), middle.data(), Write::Replace);
-    ASSERT_LT((each.row(1).transpose() - middle).norm(), 1e-12);
   }
 }
 

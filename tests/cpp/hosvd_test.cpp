@@ -1,6 +1,6 @@
 #include "modenet/tensor/hosvd.h"
 
-#include "modenet/linalg/lq.h"
+#include "modenet/linalg/dense.h"
 #include "tensor_support.h"
 
 namespace modenet {
@@ -16,7 +16,7 @@ class Hosvd : public testing::Test {
       tucker.core.data()[i * (tucker.core.size() - 1) / std::max<Index>(rank - 1, 1)] = values[i];
     for (const Index size : shape) {
       tucker.modes.push_back(std::ssize(tucker.factors));
-      orthonormalizeRows(tucker.factors.emplace_back(noise({rank, size}, size + tucker.modes.back())).matrix());
+      orthonormalizeRows(tucker.factors.emplace_back(noise({rank, size}, size + tucker.modes.back())));
     }
     return reconstruct(tucker, pool);
   }

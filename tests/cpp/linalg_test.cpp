@@ -2,6 +2,7 @@
 
 #include "modenet/kernels/elementwise.h"
 #include "modenet/linalg/cholesky.h"
+#include "modenet/linalg/dense.h"
 #include "modenet/linalg/lq.h"
 #include "modenet/linalg/square_svd.h"
 #include "tensor_support.h"
@@ -41,11 +42,34 @@ TEST(Lq, KeepsTheGramMatrixOverSeveralPanels) {
   }
 }
 
-TEST(Lq, OrthonormalizesDependentRows) {
+TEST(Dense, OrthonormalizesDependentRows) {
   Tensor rows = Tensor::zeros({4, 4});
   rows.row(1)[0] = rows.row(2)[0] = rows.row(3)[0] = 2;
-  orthonormalizeRows(rows.matrix());
+  orthonormalizeRows(rows);
   EXPECT_LT(departureFromOrthonormal(rows), 1e-14);
+}
+
+TEST(Dense, KeepsEachRowsDirectionAndTheSpanOfThoseBefore) {
+  for (const Shape& shape : {Shape{1, 1}, {5, 5}, {7, 300}}) {
+    const Tensor rows = noise(shape, 1);
+    Tensor basis = rows;
+    orthonormalizeRows(basis);
+    EXPECT_LT(departureFromOrthonormal(basis), 1e-14);
+    const Tensor lower = product(rows.matrix(), basis.matrix().transposed());
+    for (Index i = 0; i < lower.rows(); ++i) {
+      EXPECT_GT(lower.row(i)[i], 0);
+      for (Index j = i + 1; j < lower.cols(); ++j) EXPECT_NEAR(lower.row(i)[j], 0, 1e-13);
+    }
+  }
+}
+
+TEST(Dense, FitsRowsUnlessTheBasisIsDependent) {
+  Tensor basis = noise({4, 9}, 1);
+  const Tensor mix = noise({3, 4}, 2);
+  const Tensor targets = product(mix.matrix(), basis.matrix());
+  EXPECT_LT(relativeDistance(fitRows(basis, targets).value_or(Tensor()), mix), 1e-14);
+  std::copy_n(basis.row(0), 9, basis.row(3));
+  EXPECT_FALSE(fitRows(basis, targets).has_value());
 }
 
 // Eigen's Jacobi SVD is the reference for the values. Each vector must be orthogonal to the others after the matrix
@@ -99,7 +123,7 @@ TEST(SquareSvd, ConvergesOnValuesThatDifferOnlyByRounding) {
   for (int round = 0; round < 20000; ++round) {
     const Index n = 2 + random.below(4);
     Tensor matrix = noise({n, n}, round);
-    orthonormalizeRows(matrix.matrix());
+    orthonormalizeRows(matrix);
     scale(matrix.data(), random.uniform(1, 2), matrix.size());
     const SquareSvd svd(matrix, pool);
     ASSERT_NEAR(svd.values().back() / svd.values().front(), 1, 1e-14);

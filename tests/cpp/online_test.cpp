@@ -1,7 +1,7 @@
 #include "allocation_counter.h"
 #include "eigen_support.h"
-#include "modenet/network/field_forecaster.h"
 #include "modenet/network/matrix_net.h"
+#include "modenet/online/field_forecaster.h"
 #include "support.h"
 
 namespace modenet {

@@ -2,9 +2,12 @@
 
 #include <gtest/gtest.h>
 
+#include <atomic>
 #include <string>
+#include <thread>
 #include <vector>
 
+#include "modenet/core/deadline.h"
 #include "modenet/core/error.h"
 #include "modenet/core/random.h"
 
@@ -16,6 +19,12 @@ std::vector<T> normals(Index size, std::uint64_t seed) {
   std::vector<T> values(size);
   for (T& value : values) value = static_cast<T>(random.normal());
   return values;
+}
+
+// Returns false if the flag is not raised in good time, so that a test fails and does not hang.
+inline bool waitFor(const std::atomic<bool>& flag) {
+  for (const Deadline deadline(10); !flag && !deadline.passed();) std::this_thread::yield();
+  return flag;
 }
 
 template <typename Call>

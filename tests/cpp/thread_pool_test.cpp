@@ -9,40 +9,43 @@
 namespace modenet {
 namespace {
 
-TEST(ThreadPool, RunsEveryTaskOnceOnLanesThatAreNotShared) {
+TEST(ThreadPool, RunsEveryTaskOnceOnThreadsThatAreNotShared) {
   ThreadPool pool(4);
   for (Index round = 0; round < 3000; ++round) {
     std::vector<int> runs(round % 11);
-    std::vector<Index> byLane(4);
-    pool.forEach(std::ssize(runs), [&](Index task, int lane) {
+    std::vector<Index> byThread(4);
+    pool.forEach(std::ssize(runs), [&](Index task, int thread) {
       ++runs[task];
-      ++byLane[lane];
+      ++byThread[thread];
     });
     ASSERT_EQ(std::ranges::count(runs, 1), std::ssize(runs));
-    ASSERT_EQ(byLane[0] + byLane[1] + byLane[2] + byLane[3], std::ssize(runs));
+    ASSERT_EQ(byThread[0] + byThread[1] + byThread[2] + byThread[3], std::ssize(runs));
   }
 }
 
 TEST(ThreadPool, WakesSleepingWorkers) {
   ThreadPool pool(2);
   std::this_thread::sleep_for(std::chrono::milliseconds(100));
-  // Neither task ends until both have begun, which takes two threads.
-  std::atomic<int> begun = 0;
-  pool.forEach(2, [&](Index, int) {
-    ++begun;
-    while (begun < 2) std::this_thread::yield();
+  // The first task waits for the second to begin, which takes another thread.
+  std::atomic<bool> begun = false;
+  bool overlapped = false;
+  pool.forEach(2, [&](Index task, int) {
+    if (task == 0) overlapped = waitFor(begun);
+    if (task == 1) begun = true;
   });
-  EXPECT_EQ(begun, 2);
+  EXPECT_TRUE(overlapped);
 }
 
 TEST(ThreadPool, LetsWorkersSleepThroughOneShortLoop) {
   ThreadPool pool(2);
   // Its worker may take long to fall asleep on a busy machine.
   bool ranInline = false;
-  for (int attempt = 0; attempt < 50 && !ranInline; ++attempt) {
+  for (int attempt = 0; attempt < 20 && !ranInline; ++attempt) {
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
-    pool.forEach(2, 1e6, [&](Index task, int lane) {
-      if (task == 1) ranInline = lane == 0;
+    pool.forEach(2, 1e6, [&](Index task, int thread) {
+      // A worker that was woken has this long to take the second task.
+      if (task == 0) std::this_thread::sleep_for(std::chrono::milliseconds(200));
+      if (task == 1) ranInline = thread == 0;
     });
   }
   EXPECT_TRUE(ranInline);

@@ -67,9 +67,7 @@ TEST(Training, RepeatsExactlyAndThreadsChangeOnlyRounding) {
   const auto single = weightsWith(1, 0);
   EXPECT_EQ(threaded, weightsWith(4, 10));
   EXPECT_NE(threaded, single);
-  EXPECT_LT(
-      (asArray(threaded.data(), std::ssize(single)) - asArray(single.data(), std::ssize(single))).abs().maxCoeff(),
-      1e-4);
+  for (std::size_t i = 0; i < single.size(); ++i) ASSERT_NEAR(threaded[i], single[i], 1e-4);
 }
 
 TEST(Prediction, OfOneLargeSampleIsTheSameOnSeveralThreads) {
@@ -84,7 +82,7 @@ TEST(Prediction, OfOneLargeSampleIsTheSameOnSeveralThreads) {
       return outputs;
     };
     const Eigen::ArrayXf single = outputsWith(1);
-    EXPECT_GT(single.abs().maxCoeff(), 0);
+    EXPECT_GT(single.matrix().norm(), 0);
     for (const int threads : {2, 7}) EXPECT_TRUE(outputsWith(threads).isApprox(single, 1e-4F)) << threads;
   }
 }

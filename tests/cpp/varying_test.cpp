@@ -1,9 +1,9 @@
 #include <numeric>
 
 #include "modenet/varying/assignment.h"
+#include "modenet/varying/fit/normal_equations.h"
+#include "modenet/varying/fit/varying_fit.h"
 #include "modenet/varying/grid.h"
-#include "modenet/varying/normal_equations.h"
-#include "modenet/varying/varying_fit.h"
 #include "tensor_support.h"
 
 namespace modenet {
@@ -115,7 +115,7 @@ TEST(VaryingFit, IsRightBetweenTheNodesAndRepeatsHoweverItIsSliced) {
     const std::vector<double> point{0.35, 2.5};
     const double x = 0.3;
     std::vector<double> y(2);
-    fit.model().predict(point.data(), 0, &x, 1, y.data());
+    fit.model().predict({point.data()}, &x, 1, y.data());
     return y;
   };
   const std::vector<double> y = predictWith(0);

@@ -130,12 +130,17 @@ describe("a second fit", () => {
     ["the data is shifted by 6", same, (row) => row.map((value) => value + 6)],
     ["the data is shifted by 100", same, (row) => row.map((value) => value + 100)],
   ])("is about as good as a fresh network's when %s", async (_, before, after) => {
-    const net = regressor();
-    await net.fit(train.map(before), train.map(before).map(curve));
-    const [carried, fresh] = [reloaded(net), regressor()];
-    for (const model of [carried, fresh]) await model.fit(again.map(after), again.map(curve));
-    const errorOf = (model) => model.evaluate(again.map(after), again.map(curve)).rmse;
-    expect(errorOf(carried)).toBeLessThan(2 * errorOf(fresh));
+    // One seed's two errors can differ twofold by chance.
+    const errors = { carried: 0, fresh: 0 };
+    for (const seed of [1, 2, 3]) {
+      const net = regressor({ seed });
+      await net.fit(train.map(before), train.map(before).map(curve));
+      for (const [name, model] of Object.entries({ carried: reloaded(net), fresh: regressor({ seed }) })) {
+        await model.fit(again.map(after), again.map(curve));
+        errors[name] += model.evaluate(again.map(after), again.map(curve)).rmse;
+      }
+    }
+    expect(errors.carried).toBeLessThan(2 * errors.fresh);
   });
 
   test("keeps the scaling for a part of the same data, and the predictions where it follows wider data", async () => {

@@ -10,6 +10,7 @@ import { copyOut } from "../runtime/named-arrays.js";
 import { type AnswerType, answerInRuns, type Question } from "../runtime/runs.js";
 import { sizeOf, type Tensor, type TensorLike } from "../tensor.js";
 import { fit } from "./fit.js";
+import type { Operation } from "./operations.js";
 import { codeOf, exactType, inputsOf, placeSamples, queryOf, type SampleShapes, type ValueType } from "./samples.js";
 import { restore, type SavedConfig, save } from "./saving.js";
 import { setWeights, weightsOf } from "./scaling.js";
@@ -40,16 +41,12 @@ export function rawOf(net: MatrixNet): Raw.MatrixNet {
   return handleOf(net).get();
 }
 
-let blank = false;
+/** Asks the constructor to draw no weights. It is not exported, so users cannot pass it. */
+const noWeights = Symbol();
 
 /** A network whose weights are all zero, for callers that write them or need none. Drawing them is most of `new`. */
 export function blankNet(options: MatrixNetOptions): MatrixNet {
-  blank = true;
-  try {
-    return new MatrixNet(options);
-  } finally {
-    blank = false;
-  }
+  return new MatrixNet(options, noWeights);
 }
 
 /** A network of layers Y = f(A·X·B + C), which learns from matrices without flattening them. */
@@ -64,9 +61,12 @@ export class MatrixNet<Kind extends Output = Output> extends Model {
     handleOf = (net) => net.#handle;
   }
 
-  constructor(options: MatrixNetOptions<Kind>) {
+  constructor(options: MatrixNetOptions<Kind>);
+  /** @internal */
+  constructor(options: MatrixNetOptions<Kind>, weights: typeof noWeights);
+  constructor(options: MatrixNetOptions<Kind>, weights?: typeof noWeights) {
     super();
-    const raw = created(core().createMatrixNet(options, blank));
+    const raw = created(core().createMatrixNet(options, weights === noWeights));
     const { input, output } = raw.options() as MatrixNetConfig;
     const classifies = "classes" in output;
     this.#output = classifies ? [output.classes] : output.shape;
@@ -96,6 +96,11 @@ export class MatrixNet<Kind extends Output = Output> extends Model {
   /** The layers, then the head if it has weights. */
   get layers(): LayerInfo[] {
     return this.#handle.get().layers();
+  }
+
+  /** @internal What the network computes, step by step, for the exporters. */
+  get operations(): Operation[] {
+    return this.#handle.get().operations();
   }
 
   /** Trains on raw `x` and on `y`, class indices or targets. A later call goes on from the present weights. */

@@ -2,14 +2,12 @@ import { formatShape } from "../tensor.js";
 import type { LayerInfo, Shape } from "./types.js";
 
 export function summarise(input: Shape, layers: LayerInfo[], parameterCount: number): string {
-  const kindOf = ({ shape, residual }: LayerInfo) =>
-    (shape.length === 1 ? "dense" : "bilinear") + (residual ? ", residual" : "");
   const rows = [
     ["layer", "kind", "output", "activation", "weights"],
     ["input", "", formatShape(input), "", ""],
     ...layers.map((layer) => [
       layer.name,
-      kindOf(layer),
+      layer.kind + (layer.residual ? ", residual" : ""),
       formatShape(layer.shape),
       layer.activation,
       `${layer.parameterCount}`,

@@ -172,6 +172,7 @@ export interface MatrixNetConfig<Kind extends Output = Output> extends Omit<Matr
 /** A layer or the head. */
 export interface LayerInfo {
   name: string;
+  kind: "dense" | "bilinear";
   shape: number[];
   activation: Activation;
   bias: boolean;

@@ -1,5 +1,6 @@
 import type { MatrixNet } from "../network/matrix-net.js";
-import type { Activation, LayerInfo, Shape } from "../network/types.js";
+import type { Operation, OperationFields } from "../network/operations.js";
+import type { Activation, Shape, Weights } from "../network/types.js";
 import { sizeOf } from "../tensor.js";
 import type { Graph } from "./graph.js";
 import { scaleInputs, unscaleOutputs } from "./scaling.js";
@@ -8,6 +9,14 @@ export interface WeightSource {
   /** Whether each row of the batch has its own weights, with that axis in front. */
   byRow: boolean;
   get(name: string, shape: number[]): string;
+}
+
+interface Context {
+  graph: Graph;
+  source: WeightSource;
+  scaling: Weights;
+  /** What a residual connection has set aside. */
+  skipped: string;
 }
 
 // LeakyRelu's default slope is modenet's, 0.01.
@@ -19,29 +28,52 @@ const operators: Record<Activation, string> = {
   sigmoid: "Sigmoid",
 };
 
-const extentOf = (shape: Shape) => [1, 1, ...shape].slice(-3) as [channels: number, rows: number, cols: number];
-
-function addLayer(graph: Graph, layer: LayerInfo, x: string, inputShape: Shape, source: WeightSource): string {
-  const [c, m, n] = extentOf(inputShape);
-  const [k, p, q] = extentOf(layer.shape);
-  const weight = (role: string, ...shape: number[]) => source.get(`${layer.name}.${role}`, shape);
-  let u = x;
-  if (layer.shape.length === 1) {
-    const transposed = graph.node("Transpose", [weight("weight", q, c * m * n)], {
-      perm: source.byRow ? [0, 2, 1] : [1, 0],
-    });
-    u = graph.reshape(graph.node("MatMul", [graph.reshape(x, [1, c * m * n]), transposed]), [1, 1, q]);
-  } else {
-    if (c > 1) u = graph.reshape(graph.node("MatMul", [weight("mix", k, c), graph.reshape(x, [c, m * n])]), [k, m, n]);
-    const left = (value: string) => graph.node("MatMul", [weight("a", k, p, m), value]);
-    // Runtimes fold the batch into one large product when the right-hand matrix has only two axes.
-    const right = (value: string) =>
-      graph.node("MatMul", [value, k === 1 && !source.byRow ? weight("b", n, q) : weight("b", k, n, q)]);
-    u = layer.aFirst ? right(left(u)) : left(right(u));
+function modeProduct({ axis, weights, input, output }: Operation<"modeProduct">, x: string, context: Context): string {
+  const { graph, source } = context;
+  const [c, m, n] = input;
+  const [k, p, q] = output;
+  const matrix = (...shape: number[]) => source.get(weights, shape);
+  switch (axis) {
+    case "channels":
+      return graph.reshape(graph.node("MatMul", [matrix(k, c), graph.reshape(x, [c, m * n])]), output);
+    case "rows":
+      return graph.node("MatMul", [matrix(k, p, m), x]);
+    case "cols":
+      // Runtimes fold the batch into one large product when the right-hand matrix has only two axes.
+      return graph.node("MatMul", [x, k === 1 && !source.byRow ? matrix(n, q) : matrix(k, n, q)]);
+    case "all":
+      return graph.node("MatMul", [
+        x,
+        source.byRow
+          ? graph.node("Transpose", [matrix(1, q, n)], { perm: [0, 1, 3, 2] })
+          : graph.node("Transpose", [matrix(q, n)], { perm: [1, 0] }),
+      ]);
   }
-  if (layer.bias) u = graph.node("Add", [u, weight("bias", k, p, q)]);
-  const y = graph.node(operators[layer.activation], [u]);
-  return layer.residual ? graph.node("Add", [y, x]) : y;
+}
+
+/** Each adds one operation to the graph. Between them, values are [batch, channels, rows, cols]. */
+const writers: {
+  [Kind in keyof OperationFields]: (operation: Operation<Kind>, x: string, context: Context) => string;
+} = {
+  scaleInputs: ({ output }, x, { graph, scaling }) => graph.reshape(scaleInputs(graph, scaling, x), output),
+  modeProduct,
+  biasActivation: ({ activation, bias, output }, x, { graph, source }) =>
+    graph.node(operators[activation], [bias ? graph.node("Add", [x, source.get(bias, output)]) : x]),
+  dropout: (_, x) => x,
+  beginResidual(_, x, context) {
+    context.skipped = x;
+    return x;
+  },
+  endResidual: (_, x, { graph, skipped }) => graph.node("Add", [x, skipped]),
+  flatten: ({ output }, x, { graph }) => graph.reshape(x, output),
+  cells: ({ input, indices }, x, { graph }) =>
+    graph.node("Gather", [graph.reshape(x, [1, 1, sizeOf(input)]), graph.integers(indices)], { axis: 3 }),
+  softmax: (_, x, { graph }) => graph.node("Softmax", [x], { axis: 3 }),
+  unscaleOutputs: (_, x, { graph, scaling }) => unscaleOutputs(graph, scaling, x),
+};
+
+function write<Kind extends keyof OperationFields>(operation: Operation<Kind>, x: string, context: Context): string {
+  return writers[operation.kind](operation, x, context);
 }
 
 export function outputShapeOf(net: MatrixNet): Shape {
@@ -49,26 +81,9 @@ export function outputShapeOf(net: MatrixNet): Shape {
   return "classes" in output ? [output.classes] : output.shape;
 }
 
-/** Adds a network, scaling included, from raw `input` to outputs or probabilities. Inside, values are [batch, channels, rows, cols]. */
+/** Adds a network, from raw `input` to outputs or probabilities. */
 export function addNetwork(graph: Graph, net: MatrixNet, input: string, source: WeightSource): string {
-  const { config } = net;
-  const scaling = net.getWeights();
-  let x = graph.reshape(scaleInputs(graph, scaling, input), extentOf(config.input));
-  let shape = config.input;
-  for (const layer of net.layers) {
-    x = addLayer(graph, layer, x, shape, source);
-    shape = layer.shape;
-  }
-  const output = outputShapeOf(net);
-  if (config.head === "cells") {
-    const [channels, rows, cols] = extentOf(shape);
-    const lines = channels * rows;
-    const cells = Array.from(
-      { length: sizeOf(output) },
-      (_, i) => (i % lines) * cols + (((i % lines) + Math.floor(i / lines)) % cols),
-    );
-    x = graph.node("Gather", [graph.reshape(x, [lines * cols]), graph.integers(cells)], { axis: 1 });
-  }
-  x = graph.reshape(x, output);
-  return "classes" in config.output ? graph.node("Softmax", [x], { axis: 1 }) : unscaleOutputs(graph, scaling, x);
+  const context = { graph, source, scaling: net.getWeights(), skipped: "" };
+  const output = net.operations.reduce((x, operation) => write(operation, x, context), input);
+  return graph.reshape(output, outputShapeOf(net));
 }

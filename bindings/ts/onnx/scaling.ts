@@ -71,10 +71,11 @@ export function scaleInputs(graph: Graph, weights: Weights, raw: string): string
   return addLogTerms(graph, weights, raw, treatTails(graph, weights, scaled));
 }
 
+/** Takes flat outputs. */
 export function unscaleOutputs(graph: Graph, weights: Weights, scaled: string): string {
   const scaling = scalingOf(weights, "target");
   if (!scaling) return scaled;
   const { offset, factor } = scaling;
-  const centred = graph.node("Div", [scaled, graph.floats(factor.shape, factor.data)]);
-  return graph.node("Add", [centred, graph.floats(offset.shape, offset.data)]);
+  const centred = graph.node("Div", [scaled, graph.floats([factor.data.length], factor.data)]);
+  return graph.node("Add", [centred, graph.floats([offset.data.length], offset.data)]);
 }

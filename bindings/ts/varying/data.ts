@@ -22,7 +22,7 @@ export function columns(value: unknown, shape: Shape, name: string): Batch {
 }
 
 /** The three arrays of some rows. Shapes that are not `known` are taken from the data. */
-export function readRows(data: VaryingData, known: Partial<RowShapes>, prefix = "") {
+function readRows(data: VaryingData, known: Partial<RowShapes>, prefix = "") {
   checkNames(data, fields, prefix.slice(0, -1) || "data");
   const read = (field: keyof VaryingData, shape: Shape | undefined): [Batch, Shape] => {
     const tensor = toTensor(data[field], prefix + field);
@@ -53,7 +53,7 @@ export function placeRows(arena: Arena, data: VaryingData, known: Partial<RowSha
 }
 
 /** Each record's arrays. The first sets the shapes that are not `known`. */
-export function readRecords(records: readonly TimeRecord[], known: Partial<RowShapes>) {
+function readRecords(records: readonly TimeRecord[], known: Partial<RowShapes>) {
   if (!Array.isArray(records) || records.length === 0)
     refuse("records", records, "a list of { parameters, inputs, outputs }");
   let shapes = known;
@@ -70,18 +70,27 @@ export function readRecords(records: readonly TimeRecord[], known: Partial<RowSh
   });
 }
 
+/** As doubles, with one point for all the rows or one for each. */
+function placeSeries(arena: Arena, { parameters, inputs, outputs }: ReturnType<typeof readRows>): object {
+  return {
+    count: inputs.count,
+    shared: parameters.count === 1,
+    parameters: arena.put("f64", parameters.data, "parameters"),
+    inputs: arena.put("f64", inputs.data, "inputs"),
+    outputs: arena.put("f64", outputs.data, "outputs"),
+  };
+}
+
 export function placeRecords(arena: Arena, records: readonly TimeRecord[], known: Partial<RowShapes>): object {
   const read = readRecords(records, known);
-  return {
-    ...read[0]?.shapes,
-    records: read.map(({ parameters, inputs, outputs }) => ({
-      count: inputs.count,
-      moves: parameters.count > 1,
-      parameters: arena.put("f64", parameters.data, "parameters"),
-      inputs: arena.put("f64", inputs.data, "inputs"),
-      outputs: arena.put("f64", outputs.data, "outputs"),
-    })),
-  };
+  return { ...read[0]?.shapes, records: read.map((record) => placeSeries(arena, record)) };
+}
+
+/** A static model's rows in the form of one record, which keeps their precision. */
+export function placeAsRecord(arena: Arena, data: VaryingData, shapes: RowShapes): object {
+  const rows = readRows(data, shapes);
+  if (rows.parameters.count !== 1) requireSameCount(rows.parameters, "parameters", rows.inputs, "inputs");
+  return { records: [placeSeries(arena, rows)] };
 }
 
 /** For a job that reads its data again after it has yielded, when the caller may have changed or transferred it. */

@@ -12,8 +12,7 @@ import { checkJobOptions, yieldToEventLoop } from "../runtime/job.js";
 import { sizeOf, type Tensor, type TensorLike, toTensor } from "../tensor.js";
 import { type RangeOptions, wantsClamp } from "../tensors/range-options.js";
 import { valuesOf } from "../tensors/tp-transform.js";
-import { columns, copyOf, placeRecords, placeRows, type RowShapes, readRecords, readRows } from "./data.js";
-import { compare, compareClasses } from "./evaluation.js";
+import { columns, copyOf, placeAsRecord, placeRecords, placeRows, type RowShapes } from "./data.js";
 import { runFit } from "./fit.js";
 import { copyRanks, rankChoices } from "./rank-choices.js";
 import { restore, type SavedConfig, toFile } from "./saving.js";
@@ -193,32 +192,15 @@ export class VaryingModel extends Model {
 
   /** The errors on some rows; for a dynamic model, of free runs from the start of each record. */
   evaluate(data: Data, options?: RangeOptions): VaryingEvaluation {
-    const width = sizeOf(this.#output);
-    const tensorOf = ({ count, data }: Batch, row: Shape) => ({ shape: [count, ...row], data });
-    if (this.#dynamics) {
-      const history = Math.max(this.#dynamics.inputLags, this.#dynamics.outputLags);
-      const runs = readRecords(Array.isArray(data) ? data : [data], this.#shapes).map(
-        ({ parameters, inputs, outputs }) => {
-          const count = Math.min(history, outputs.count);
-          const initialOutputs = { shape: [count, width], data: outputs.data.subarray(0, count * width) };
-          const run = this.simulate(tensorOf(parameters, this.#point), tensorOf(inputs, this.#shapes.input), {
-            ...options,
-            initialOutputs,
-          });
-          return { predicted: run.data, actual: outputs.data };
-        },
-      );
-      return compare(runs, width);
+    const model = this.#handle.get();
+    try {
+      const placed = this.#dynamics
+        ? placeRecords(scratch, Array.isArray(data) ? data : [data], this.#shapes)
+        : placeAsRecord(scratch, data as VaryingData, this.#shapes);
+      return model.evaluate(placed, wantsClamp(options));
+    } finally {
+      scratch.release();
     }
-    const { parameters, inputs, outputs } = readRows(data as VaryingData, this.#shapes);
-    const predicted = this.predict(
-      tensorOf(parameters, this.#point),
-      tensorOf(inputs, this.#shapes.input),
-      options,
-    ).data;
-    return "classes" in this.#local.output
-      ? compareClasses(predicted, outputs.data, width)
-      : compare([{ predicted, actual: outputs.data }], width);
   }
 
   #truncate(options: ReduceOptions): { model: VaryingModel; weightError: number } {

@@ -5,6 +5,7 @@
 namespace modenet {
 
 Extent Extent::of(const Shape& shape, std::string_view name) {
+  // An image of 2048 × 2048. Several blocks of such samples must fit the heap.
   constexpr Index maxValues = 1 << 22;
   if (shape.empty() || shape.size() > 3) {
     fail(ErrorKind::Shape,

@@ -17,6 +17,8 @@ struct Extent {
 
   [[nodiscard]] Index size() const { return channels * rows * cols; }
   [[nodiscard]] Index lines() const { return channels * rows; }
+  // The same values in one line.
+  [[nodiscard]] Extent flat() const { return {1, 1, size()}; }
   [[nodiscard]] bool isVector() const { return lines() == 1 || cols == 1; }
 
   // Calls visit(first, stride, count) for the elements of each line, and then of each column.

@@ -6,7 +6,6 @@
 #include <span>
 #include <utility>
 
-#include "modenet/core/cosine.h"
 #include "modenet/core/shape.h"
 
 namespace modenet {
@@ -28,7 +27,7 @@ class Random {
 
   double normal() {
     const double radius = std::sqrt(-2 * std::log(static_cast<float>(1 - uniform())));
-    return radius * cosine(std::numbers::pi * uniform());
+    return radius * std::cos(std::numbers::pi * uniform());
   }
 
   template <typename T>

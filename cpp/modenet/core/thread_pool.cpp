@@ -25,23 +25,23 @@ constexpr double secondsBetweenCloseLoops = 200e-6;
 
 }  // namespace
 
-ThreadPool::ThreadPool(int threads) : lanes_(std::clamp(threads, 1, maxThreads)) {
+ThreadPool::ThreadPool(int threads) : workers_(std::clamp(threads, 1, maxThreads)) {
   const auto start = [](void* argument) -> void* {
-    Lane* lane = static_cast<Lane*>(argument);
-    lane->pool->work(static_cast<int>(lane - lane->pool->lanes_.data()));
+    Worker* worker = static_cast<Worker*>(argument);
+    worker->pool->work(static_cast<int>(worker - worker->pool->workers_.data()));
     return nullptr;
   };
-  // The caller runs the lane of a worker that could not be started, as it does that of one who is late.
-  for (Lane& lane : std::span(lanes_).subspan(1)) {
-    lane.pool = this;
-    if (pthread_t worker{}; pthread_create(&worker, nullptr, start, &lane) == 0) lane.worker = worker;
+  // The caller runs the tasks of a worker that could not be started, as it does those of one that is late.
+  for (Worker& worker : std::span(workers_).subspan(1)) {
+    worker.pool = this;
+    if (pthread_t handle{}; pthread_create(&handle, nullptr, start, &worker) == 0) worker.handle = handle;
   }
 }
 
 ThreadPool::~ThreadPool() {
-  for (int lane = 1; lane < threads(); ++lane) signal(lane, Closed);
-  for (const Lane& lane : lanes_) {
-    if (lane.worker) pthread_join(*lane.worker, nullptr);
+  for (int thread = 1; thread < threads(); ++thread) signal(thread, Closed);
+  for (const Worker& worker : workers_) {
+    if (worker.handle) pthread_join(*worker.handle, nullptr);
   }
 }
 
@@ -56,9 +56,9 @@ bool ThreadPool::isWorthWaking(double multiplyAdds) {
 }
 
 void ThreadPool::run(Index count, double multiplyAdds, const void* context, Call call) {
-  const int lanes = static_cast<int>(std::min<Index>(count, threads()));
-  const bool shareable = lanes > 1 && !busy_;
-  const bool asleep = shareable && lanes_[1].state.load(std::memory_order_relaxed) == Asleep;
+  const int used = static_cast<int>(std::min<Index>(count, threads()));
+  const bool shareable = used > 1 && !busy_;
+  const bool asleep = shareable && workers_[1].state.load(std::memory_order_relaxed) == Asleep;
   if (!shareable || (asleep && !isWorthWaking(multiplyAdds))) {
     for (Index task = 0; task < count; ++task) call(context, task, 0);
     if (asleep) unsharedUntil_ = now();
@@ -68,17 +68,18 @@ void ThreadPool::run(Index count, double multiplyAdds, const void* context, Call
   count_ = count;
   context_ = context;
   call_ = call;
-  nextTask_.store(lanes, std::memory_order_relaxed);
-  unfinishedLanes_.store(lanes, std::memory_order_relaxed);
-  for (int lane = 1; lane < lanes; ++lane) signal(lane, Ready);
-  runLane(0);
+  nextTask_.store(used, std::memory_order_relaxed);
+  unfinishedThreads_.store(used, std::memory_order_relaxed);
+  for (int thread = 1; thread < used; ++thread) signal(thread, Ready);
+  runTasksOf(0);
   // The caller takes over from workers that have not woken yet, so a busy machine never makes it wait for one.
-  for (int lane = 1; lane < lanes; ++lane) {
-    if (!claim(lane)) continue;
-    if (Attendance& attendance = lanes_[lane].attendance; !attendance.isAbsent()) attendance.noteAbsence(now());
-    runLane(lane);
+  for (int thread = 1; thread < used; ++thread) {
+    if (!claim(thread)) continue;
+    if (ContentionMonitor& contention = workers_[thread].contention; !contention.isDelayed())
+      contention.noteDelay(now());
+    runTasksOf(thread);
   }
-  while (unfinishedLanes_.load(std::memory_order_acquire) > 0) relax();
+  while (unfinishedThreads_.load(std::memory_order_acquire) > 0) relax();
   busy_ = false;
   if (asleep) unsharedUntil_ = now();
   if (failed_.load()) {
@@ -87,42 +88,42 @@ void ThreadPool::run(Index count, double multiplyAdds, const void* context, Call
   }
 }
 
-void ThreadPool::signal(int lane, State state) {
-  if (lanes_[lane].state.exchange(state) == Asleep) wake(lanes_[lane].state);
+void ThreadPool::signal(int thread, State state) {
+  if (workers_[thread].state.exchange(state) == Asleep) wake(workers_[thread].state);
 }
 
-bool ThreadPool::claim(int lane) {
+bool ThreadPool::claim(int thread) {
   std::uint32_t expected = Ready;
-  return lanes_[lane].state.compare_exchange_strong(expected, Idle);
+  return workers_[thread].state.compare_exchange_strong(expected, Idle);
 }
 
-void ThreadPool::runLane(int lane) {
+void ThreadPool::runTasksOf(int thread) {
   try {
-    for (Index task = lane; task < count_; task = nextTask_.fetch_add(1)) call_(context_, task, lane);
+    for (Index task = thread; task < count_; task = nextTask_.fetch_add(1)) call_(context_, task, thread);
   } catch (...) {
     if (!failed_.exchange(true)) failure_ = std::current_exception();
   }
-  unfinishedLanes_.fetch_sub(1, std::memory_order_release);
+  unfinishedThreads_.fetch_sub(1, std::memory_order_release);
 }
 
-void ThreadPool::work(int lane) {
-  std::atomic<std::uint32_t>& state = lanes_[lane].state;
-  Attendance& attendance = lanes_[lane].attendance;
+void ThreadPool::work(int thread) {
+  std::atomic<std::uint32_t>& state = workers_[thread].state;
+  ContentionMonitor& contention = workers_[thread].contention;
   int patience = briefSpins;
   for (int spins = 0;; ++spins) {
-    if (attendance.isAbsent() && attendance.noteReturn(now())) sleepFor(Attendance::rest);
+    if (contention.isDelayed() && contention.noteResumed(now())) sleepFor(ContentionMonitor::backOff);
     std::uint32_t seen = state.load(std::memory_order_relaxed);
     if (seen == Closed) return;
     if (seen == Ready) {
       // Work that comes during a spin shows that the caller runs on another core.
       if (spins > 1) patience = spinsBeforeSleep;
-      if (claim(lane)) runLane(lane);
+      if (claim(thread)) runTasksOf(thread);
       spins = 0;
     } else if (spins < patience) {
       relax();
-    } else if (spins == spinsBeforeSleep && unfinishedLanes_.load(std::memory_order_relaxed) > 0) {
+    } else if (spins == spinsBeforeSleep && unfinishedThreads_.load(std::memory_order_relaxed) > 0) {
       // The loop has not ended in all this spin, which may be what held it up.
-      attendance.noteAbsence(now() - secondsOfSpins);
+      contention.noteDelay(now() - secondsOfSpins);
     } else if (seen == Asleep || state.compare_exchange_strong(seen, Asleep)) {
       const Deadline longSpin(secondsOfSpins);
       sleepWhile(state, Asleep);

@@ -8,6 +8,7 @@ namespace modenet {
 
 enum class Activation : std::uint8_t { Identity, Relu, LeakyRelu, Tanh, Sigmoid };
 
+// ONNX's default, which the exporter relies on.
 inline constexpr double leakyReluSlope = 0.01;
 
 // Values laid out as [rows][samples][cols]. A bias is [rows][cols], shared by the samples.

@@ -63,18 +63,26 @@ template <typename P, int Rows, int Packets, bool Ragged, typename T>
   }
 }
 
+// A single row, as one sample's often is, goes straight to its own tile and not through each of the taller ones.
+template <typename P, int Rows, int Packets, bool Ragged, typename T>
+void tallestStrips(const MatrixView<T>& c, const MatrixView<const T>& a, const MatrixView<const T>& b, Index first,
+                   Index end, Write write) {
+  if (c.rows == 1) return broadcastStrips<P, 1, Packets, Ragged>(c, a, b, first, end, write);
+  broadcastStrips<P, Rows, Packets, Ragged>(c, a, b, first, end, write);
+}
+
 template <bool Ragged, typename T>
 void broadcastStripsOf(Index packets, const MatrixView<T>& c, const MatrixView<const T>& a,
                        const MatrixView<const T>& b, Index first, Index end, Write write) {
   using P = simd::Packet<T>;
   if (packets == 4) {
-    broadcastStrips<P, 2, 4, Ragged>(c, a, b, first, end, write);
+    tallestStrips<P, 2, 4, Ragged>(c, a, b, first, end, write);
   } else if (packets == 3) {
-    broadcastStrips<P, Ragged && !simd::hasFusedMultiplyAdd ? 2 : 3, 3, Ragged>(c, a, b, first, end, write);
+    tallestStrips<P, Ragged && !simd::hasFusedMultiplyAdd ? 2 : 3, 3, Ragged>(c, a, b, first, end, write);
   } else if (packets == 2) {
-    broadcastStrips<P, 4, 2, Ragged>(c, a, b, first, end, write);
+    tallestStrips<P, 4, 2, Ragged>(c, a, b, first, end, write);
   } else {
-    broadcastStrips<P, 4, 1, false>(c, a, b, first, end, write);
+    tallestStrips<P, 4, 1, false>(c, a, b, first, end, write);
   }
 }
 
@@ -83,7 +91,7 @@ void broadcastProduct(const MatrixView<T>& c, const MatrixView<const T>& a, cons
   constexpr Index lanes = simd::lanes<simd::Packet<T>, T>;
   // An odd column of doubles is as cheap alone as in an overlapping packet, which saves a set of kernels.
   const Index cols = c.cols < lanes || lanes == 2 ? c.cols / lanes * lanes : c.cols;
-  if (cols < c.cols) broadcastStrips<T, 4, 1, false>(c, a, b, cols, c.cols, write);
+  if (cols < c.cols) tallestStrips<T, 4, 1, false>(c, a, b, cols, c.cols, write);
   // Strips of three packets are a little faster where their tiles of three rows leave nothing over.
   const Index preferred = c.rows % 3 == 0 ? 3 : 4;
   Index packets = divideRoundingUp(cols, lanes);

@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 
-#include "modenet/core/error.h"
 #include "modenet/kernels/copy.h"
 #include "modenet/kernels/elementwise.h"
 #include "modenet/kernels/product.h"
@@ -12,6 +11,7 @@
 namespace modenet {
 namespace {
 
+// A multiple of every tile of the product kernel, and small enough for a block to lie on the stack.
 constexpr Index blockSize = 24;
 
 bool factorSmall(const MatrixView<double>& a) {
@@ -81,23 +81,6 @@ void solveUpper(const MatrixView<const double>& factor, double* x) {
 void solveCholesky(const MatrixView<const double>& factor, double* x) {
   solveLower(factor, x);
   solveUpper(factor, x);
-}
-
-Tensor fitRows(const Tensor& basis, const Tensor& targets) {
-  ThreadPool caller;
-  Tensor factor = product(basis.matrix(), basis.matrix().transposed());
-  if (!factorCholesky(factor.matrix(), caller))
-    fail(ErrorKind::Value, {"The functions are too nearly dependent. Use lower ranks."});
-  // The normal equations square the condition; fitting the residual again wins that back.
-  Tensor result = Tensor::zeros({targets.rows(), basis.rows()});
-  for (int round = 0; round < 3; ++round) {
-    Tensor residual = product(result.matrix(), basis.matrix());
-    addScaled(residual.data(), targets.data(), -1.0, residual.data(), residual.size());
-    Tensor change = product(residual.matrix(), basis.matrix().transposed());
-    for (Index row = 0; row < change.rows(); ++row) solveCholesky(factor.matrix(), change.row(row));
-    addScaled(result.data(), result.data(), 1.0, change.data(), result.size());
-  }
-  return result;
 }
 
 }  // namespace modenet

@@ -10,7 +10,4 @@ namespace modenet {
 // singular values. The panel needs contiguous rows, and is overwritten.
 void absorbPanel(const MatrixView<double>& lower, const MatrixView<double>& panel, ThreadPool& pool);
 
-// Makes each row from `first` on a unit vector, orthogonal to those before it. A row that depends on them is replaced.
-void orthonormalizeRows(const MatrixView<double>& rows, Index first = 0);
-
 }  // namespace modenet

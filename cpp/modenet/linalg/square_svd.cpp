@@ -13,9 +13,10 @@
 namespace modenet {
 namespace {
 
-// Beside a largest entry of one. Any less, and the rounding of a sweep can undo its progress for ever.
+// An entry counts as zero below this, when the largest is one. With any less, and the rounding of a sweep can undo its
+// progress for ever.
 constexpr double negligible = 1e-15;
-// Two are usual.
+// A singular value usually converges in two sweeps, so this many mean that it never will.
 constexpr Index mostSweepsPerValue = 60;
 // So many vectors go through all the rotations together, and stay in the second-level cache.
 constexpr Index vectorsAtOnce = 48;

@@ -1,7 +1,6 @@
 #include "modenet/network/architecture.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "modenet/core/error.h"
@@ -9,28 +8,32 @@
 namespace modenet {
 namespace {
 
+// These keep a network, with its optimizer and every thread's activations, well within wasm's 2 GB.
 constexpr double maxParameters = 1 << 24;
 constexpr double maxValuesInPass = 1 << 25;
 constexpr std::size_t maxLayers = 256;
 
-// A·X·B in the cheaper order, after the channels are mixed. The first layer needs no gradient for its input,
-// so there the first product is done twice in a training step and the second three times.
-std::vector<ModeProduct> bilinearProducts(Extent in, Extent out, bool isFirstLayer) {
+// In multiply-adds: scaling or activating one value, and a sample's calls and loss.
+constexpr double costOfValue = 6;
+constexpr double costOfSample = 500;
+
+// A·X·B, after the channels are mixed if there are several.
+std::vector<ModeProduct> bilinearProducts(Extent in, Extent out, bool aFirst) {
   std::vector<ModeProduct> products;
-  const bool mixes = in.channels > 1;
-  if (mixes) products.push_back({WeightRole::Mix, 1, in.channels, out.channels, in.rows * in.cols, false});
-  const double firstShare = isFirstLayer && !mixes ? 2.0 / 3 : 1;
-  const auto volume = [](Index a, Index b, Index c) { return static_cast<double>(a * b) * static_cast<double>(c); };
-  const double aFirst = firstShare * volume(in.rows, in.cols, out.rows) + volume(out.rows, out.cols, in.cols);
-  const double bFirst = firstShare * volume(in.rows, in.cols, out.cols) + volume(out.rows, out.cols, in.rows);
-  if (aFirst <= bFirst) {
-    products.push_back({WeightRole::A, out.channels, in.rows, out.rows, in.cols, !mixes});
-    products.push_back({WeightRole::B, out.channels, in.cols, out.cols, out.rows, false});
-  } else {
-    products.push_back({WeightRole::B, out.channels, in.cols, out.cols, in.rows, !mixes});
-    products.push_back({WeightRole::A, out.channels, in.rows, out.rows, out.cols, false});
-  }
+  if (in.channels > 1) in = products.emplace_back(WeightRole::Mix, in, Extent{out.channels, in.rows, in.cols}).output();
+  const Extent between{out.channels, aFirst ? out.rows : in.rows, aFirst ? in.cols : out.cols};
+  products.emplace_back(aFirst ? WeightRole::A : WeightRole::B, in, between);
+  products.emplace_back(aFirst ? WeightRole::B : WeightRole::A, between, out);
   return products;
+}
+
+// A training step does each product three times: forward, for its weights and for its input. The network's very first
+// product needs no gradient for its input.
+bool isAFirstCheaper(Extent in, Extent out, bool isFirstLayer) {
+  const double firstShare = isFirstLayer && in.channels == 1 ? 2.0 / 3 : 1;
+  const auto volume = [](Index a, Index b, Index c) { return static_cast<double>(a * b) * static_cast<double>(c); };
+  return firstShare * volume(in.rows, in.cols, out.rows) + volume(out.rows, out.cols, in.cols) <=
+         firstShare * volume(in.rows, in.cols, out.cols) + volume(out.rows, out.cols, in.rows);
 }
 
 Shape weightShape(const ModeProduct& product) {
@@ -52,16 +55,27 @@ Architecture::Architecture(NetworkSpec spec)
                "at most 256");
   if (spec_.classifies)
     requireValue(output_.size() >= 2, "output.classes", static_cast<double>(output_.size()), "at least 2");
-  widest_ = input_.size();
-  for (const LayerSpec& layer : spec_.layers) addLayer(layer, join({"layers[", layers_.size(), "]"}));
+  footprint_.widest = input_.size();
+  operations_.emplace_back(ScaleInputs{{}, input_});
+  for (const LayerSpec& layer : spec_.layers)
+    addLayer(layer, join({"layers[", layers_.size(), "]"}),
+             spec_.head == Head::Cells && &layer == &spec_.layers.back());
   if (spec_.head != Head::Cells) {
-    addLayer({headShape(spec_, output_), spec_.headActivation, spec_.headBias}, "output");
-  } else if (layers_.empty() || layers_.back().output.size() < output_.size()) {
+    addLayer({headShape(spec_, output_), spec_.headActivation, spec_.headBias}, "output", true);
+    flatten();
+  } else if (!layers_.empty() && layers_.back().output.size() >= output_.size()) {
+    operations_.emplace_back(Cells{{}, layers_.back().output, output_.size()});
+  } else {
     fail(ErrorKind::Shape, {"The last layer must have a cell for each of the ", output_.size(), " outputs."});
   }
+  operations_.push_back(spec_.classifies ? Operation(Softmax{{}, output_.size()}) : UnscaleOutputs{{}, output_.size()});
+  footprint_.cover(operations_);
+  addBothOrders();
+  forwardCost_ = multiplyAdds_ + costOfValue * static_cast<double>(input_.size()) + costOfSample;
+  for (const Layer& layer : layers_) forwardCost_ += costOfValue * static_cast<double>(layer.output.size());
 }
 
-void Architecture::addLayer(const LayerSpec& spec, const std::string& name) {
+void Architecture::addLayer(const LayerSpec& spec, const std::string& name, bool isLast) {
   const Extent in = layers_.empty() ? input_ : layers_.back().output;
   const Extent out = Extent::of(spec.shape, name);
   if (spec.residual && in != out) {
@@ -69,27 +83,47 @@ void Architecture::addLayer(const LayerSpec& spec, const std::string& name) {
     fail(ErrorKind::Shape, {name, " is residual, so its shape ", describe(spec.shape), " must be that of its input, ",
                             describe(before), "."});
   }
-  const bool dense = spec.shape.size() == 1;
-  Layer layer{spec, in, out, dense && in.lines() > 1, {}, 0, parameterCount_, 0};
-  layer.products = dense ? std::vector<ModeProduct>{{WeightRole::Dense, 1, in.size(), out.size(), 1, false}}
-                         : bilinearProducts(in, out, layers_.empty());
-  // Blocks keep the order mix, A, B whichever product comes first.
+  Layer layer{spec, in, out, parameterCount_};
+  layer.firstOperation = std::ssize(operations_);
+  if (spec.residual) operations_.emplace_back(BeginResidual{{}, in});
+
+  std::vector<ModeProduct> products;
+  if (spec.kind() == LayerKind::Dense) {
+    flatten();
+    products.emplace_back(WeightRole::Dense, in.flat(), out);
+  } else {
+    products = bilinearProducts(in, out, isAFirstCheaper(in, out, layers_.empty()));
+  }
+  allocate(products, name);
+  for (const ModeProduct& product : products) operations_.emplace_back(product);
+
+  if (spec.bias) layer.biasOffset = addBlock(WeightRole::Bias, spec.shape, 1);
+  if (spec.bias || spec.activation != Activation::Identity) {
+    operations_.emplace_back(
+        BiasActivation{{}, out, spec.activation, spec.bias ? std::optional(layer.biasOffset) : std::nullopt});
+  }
+  if (!isLast) operations_.emplace_back(Dropout{{}, out, layers_.size()});
+  if (spec.residual) operations_.emplace_back(EndResidual{{}, out});
+  layer.size = parameterCount_ - layer.offset;
+  layer.endOperation = std::ssize(operations_);
+  layers_.push_back(std::move(layer));
+}
+
+// Gives the products their weights. Those keep the order mix, A, B whichever product comes first.
+void Architecture::allocate(std::vector<ModeProduct>& products, const std::string& name) {
   for (const WeightRole role : {WeightRole::Mix, WeightRole::A, WeightRole::B, WeightRole::Dense}) {
-    const auto product = std::ranges::find(layer.products, role, &ModeProduct::role);
-    if (product == layer.products.end()) continue;
+    const auto product = std::ranges::find(products, role, &ModeProduct::role);
+    if (product == products.end()) continue;
     product->offset = addBlock(role, weightShape(*product), product->from);
-    const double values = static_cast<double>(product->channels * product->to) * static_cast<double>(product->span);
-    if (std::max<double>(values, static_cast<double>(widest_)) * static_cast<double>(layers_.size() + 2) >
-        maxValuesInPass) {
+    const double values = product->multiplyAdds() / static_cast<double>(product->from);
+    const double widest = std::max(values, static_cast<double>(footprint_.widest));
+    if (widest * static_cast<double>(layers_.size() + 2) > maxValuesInPass) {
       fail(ErrorKind::Shape,
            {name, " takes the network past the limit of ", maxValuesInPass, " activations for a sample."});
     }
-    widest_ = std::max(widest_, product->outputSize());
-    multiplyAdds_ += values * static_cast<double>(product->from);
+    footprint_.widest = static_cast<Index>(widest);
+    multiplyAdds_ += product->multiplyAdds();
   }
-  if (spec.bias) layer.biasOffset = addBlock(WeightRole::Bias, spec.shape, 1);
-  layer.size = parameterCount_ - layer.offset;
-  layers_.push_back(std::move(layer));
 }
 
 Index Architecture::addBlock(WeightRole role, Shape shape, Index fanIn) {
@@ -101,6 +135,46 @@ Index Architecture::addBlock(WeightRole role, Shape shape, Index fanIn) {
   }
   blocks_.push_back({std::ssize(layers_), role, std::move(shape), parameterCount_, static_cast<Index>(size), fanIn});
   return std::exchange(parameterCount_, parameterCount_ + blocks_.back().size);
+}
+
+void Architecture::flatten() {
+  const Extent extent = outputOf(operations_.back());
+  if (extent != extent.flat()) operations_.emplace_back(Flatten{{}, extent});
+}
+
+void Architecture::addBothOrders() {
+  const bool isBare = spec_.layers.empty() && !spec_.headBias && spec_.headActivation == Activation::Identity;
+  if (!isBare || spec_.head != Head::Bilinear || input_.channels > 1 || output_.channels > 1) return;
+  for (const bool aFirst : {false, true}) {
+    std::vector<Operation>& list = endingIn_[aFirst ? 1 : 0];
+    for (ModeProduct& product : bilinearProducts(input_, layers_[0].output, aFirst)) {
+      product.offset = std::ranges::find(blocks_, product.role, &WeightBlock::role)->offset;
+      list.emplace_back(product);
+    }
+    footprint_.cover(list);
+  }
+}
+
+std::vector<ModeProduct> Architecture::productsOf(const Layer& layer) const {
+  std::vector<ModeProduct> products;
+  for (const Operation& operation : operationsOf(layer)) {
+    if (const auto* product = std::get_if<ModeProduct>(&operation)) products.push_back(*product);
+  }
+  return products;
+}
+
+Index Architecture::blockCapacity() const {
+  // An operand and a result of this many values fit in or near the first-level cache.
+  constexpr Index valuesInCache = 6400;
+  // A few wide samples overflow that cache, but fill the tiles of a dense head, which counts for more.
+  constexpr Index samplesInTile = 4;
+  constexpr Index mostValuesForTile = 32768;
+  // More gain nothing, and a batch is seldom larger.
+  constexpr Index mostSamples = 64;
+  // Every block streams all the weights once, so a network that is mostly weights wants more samples.
+  const Index values = std::max(valuesInCache, parameterCount_ / 4);
+  const Index fewest = std::clamp<Index>(mostValuesForTile / footprint_.widest, 1, samplesInTile);
+  return std::clamp(values / footprint_.widest, fewest, mostSamples);
 }
 
 std::string Architecture::nameOf(Index layer) const { return isHead(layer) ? "head" : join({"layers.", layer}); }

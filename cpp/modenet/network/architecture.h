@@ -1,22 +1,13 @@
 #pragma once
 
-#include <cstdint>
+#include <array>
 #include <string>
 #include <vector>
 
-#include "modenet/core/matrix_view.h"
 #include "modenet/network/spec.h"
+#include "modenet/ops/pass.h"
 
 namespace modenet {
-
-// The online rule updates the B matrices after all the others.
-enum class WeightGroup : std::uint8_t { Left = 1, Right = 2, All = 3 };
-
-constexpr bool overlap(WeightGroup a, WeightGroup b) {
-  return (static_cast<unsigned>(a) & static_cast<unsigned>(b)) != 0;
-}
-
-enum class WeightRole : std::uint8_t { Mix, A, B, Dense, Bias };
 
 // One named array inside the flat buffer of weights.
 struct WeightBlock {
@@ -27,61 +18,23 @@ struct WeightBlock {
   Index size;
   Index fanIn;
 
-  [[nodiscard]] WeightGroup group() const { return role == WeightRole::B ? WeightGroup::Right : WeightGroup::Left; }
+  [[nodiscard]] WeightGroup group() const { return groupOf(role); }
 };
 
-// A mode product: Y = W·X along one axis, with one W for each channel.
-// A block of samples is laid out [channel][row][sample][col], so every axis is a plain matrix product over all the
-// samples at once: the views below only choose strides.
-struct ModeProduct {
-  WeightRole role;
-  Index channels;
-  Index from;
-  Index to;
-  Index span;        // values of one sample and channel, over the other axes
-  bool sharedInput;  // all channels read the same X
-  Index offset = 0;
-
-  [[nodiscard]] WeightGroup group() const { return role == WeightRole::B ? WeightGroup::Right : WeightGroup::Left; }
-  [[nodiscard]] Index outputSize() const { return channels * to * span; }
-
-  template <typename T>
-  MatrixView<T> weights(T* all, Index channel) const {
-    T* data = all + offset + channel * to * from;
-    return role == WeightRole::B ? MatrixView<T>{data, from, to}.transposed() : MatrixView<T>{data, to, from};
-  }
-  template <typename T>
-  MatrixView<T> input(T* block, Index samples, Index channel) const {
-    return operand(block, from, samples, sharedInput ? 0 : channel);
-  }
-  template <typename T>
-  MatrixView<T> output(T* block, Index samples, Index channel) const {
-    return operand(block, to, samples, channel);
-  }
-
- private:
-  template <typename T>
-  MatrixView<T> operand(T* block, Index size, Index samples, Index channel) const {
-    const Index width = span * samples;
-    T* data = block + channel * size * width;
-    const bool lastAxis = role == WeightRole::B || role == WeightRole::Dense;
-    return lastAxis ? MatrixView<T>{data, width, size}.transposed() : MatrixView<T>{data, size, width};
-  }
-};
-
-// Y = f(products of X + bias), plus X if residual.
+// Where a layer of the spec, or the head, has gone in the weights and in the operations.
 struct Layer {
   LayerSpec spec;
   Extent input;
   Extent output;
-  bool flattens;  // a dense layer first puts each sample's values together
-  std::vector<ModeProduct> products;
-  Index biasOffset;
-  Index offset;  // of the layer's weights, which are contiguous
-  Index size;
+  Index offset;  // of its weights, which are contiguous
+  Index size = 0;
+  Index biasOffset = 0;
+  Index firstOperation = 0;
+  Index endOperation = 0;
 };
 
-// A network's spec, checked and turned into mode products on one flat buffer of weights. The head is the last layer.
+// A network's spec, checked and lowered to a list of operations on one flat buffer of weights.
+// A head that has weights is the last layer.
 class Architecture {
  public:
   explicit Architecture(NetworkSpec spec);
@@ -89,30 +42,58 @@ class Architecture {
   [[nodiscard]] const NetworkSpec& spec() const { return spec_; }
   [[nodiscard]] Extent input() const { return input_; }
   [[nodiscard]] Extent output() const { return output_; }
+
+  // From raw samples to raw outputs or probabilities.
+  [[nodiscard]] Operations operations() const { return operations_; }
+  // All but the first and last of those: from a block of scaled inputs to the flat scores that a loss takes.
+  [[nodiscard]] Operations body() const { return operations().subspan(1, operations_.size() - 2); }
+  [[nodiscard]] Operations operationsOf(const Layer& layer) const {
+    return operations().subspan(layer.firstOperation, layer.endOperation - layer.firstOperation);
+  }
+  [[nodiscard]] std::vector<ModeProduct> productsOf(const Layer& layer) const;
+
+  // Whether the body is A·X·B and no more.
+  [[nodiscard]] bool isBilinearMap() const { return !endingIn_[0].empty(); }
+  // The body of such a network for one sample, in the order that puts the product by A (Left) or B (Right) last.
+  [[nodiscard]] Operations bodyEndingIn(WeightGroup group) const {
+    return endingIn_[group == WeightGroup::Left ? 0 : 1];
+  }
+
+  // Covers all these lists.
+  [[nodiscard]] const Footprint& footprint() const { return footprint_; }
+  // How many samples to take at once: enough to fill the kernels' tiles, few enough to stay in cache.
+  [[nodiscard]] Index blockCapacity() const;
+  // Of the products in one sample's forward pass.
+  [[nodiscard]] double multiplyAdds() const { return multiplyAdds_; }
+  // The same, with an allowance for the work between the products.
+  [[nodiscard]] double forwardCost() const { return forwardCost_; }
+
   [[nodiscard]] const std::vector<Layer>& layers() const { return layers_; }
   [[nodiscard]] const std::vector<WeightBlock>& blocks() const { return blocks_; }
   [[nodiscard]] Index parameterCount() const { return parameterCount_; }
-  // Of one sample's forward pass.
-  [[nodiscard]] double multiplyAdds() const { return multiplyAdds_; }
-  // The most values that one sample has anywhere in the network.
-  [[nodiscard]] Index widest() const { return widest_; }
   // "layers.0" or "head", and "layers.0.a" or "head.bias"
   [[nodiscard]] std::string nameOf(Index layer) const;
   [[nodiscard]] std::string nameOf(const WeightBlock& block) const;
   [[nodiscard]] bool isHead(Index layer) const { return layer == std::ssize(spec_.layers); }
 
  private:
-  void addLayer(const LayerSpec& spec, const std::string& name);
+  void addLayer(const LayerSpec& spec, const std::string& name, bool isLast);
+  void allocate(std::vector<ModeProduct>& products, const std::string& name);
   Index addBlock(WeightRole role, Shape shape, Index fanIn);
+  void flatten();
+  void addBothOrders();
 
   NetworkSpec spec_;
   Extent input_;
   Extent output_;
+  std::vector<Operation> operations_;
+  std::array<std::vector<Operation>, 2> endingIn_;
+  Footprint footprint_;
   std::vector<Layer> layers_;
   std::vector<WeightBlock> blocks_;
   Index parameterCount_ = 0;
-  Index widest_ = 0;
   double multiplyAdds_ = 0;
+  double forwardCost_ = 0;
 };
 
 }  // namespace modenet

@@ -21,8 +21,8 @@ void Augmentation::validate(const Shape& input) const {
 Affine Augmentation::draw(Extent image, Random& random) const {
   const auto within = [&](double limit) { return static_cast<float>(random.uniform(-limit, limit)); };
   const float angle = within(rotation * std::numbers::pi / 180);
-  const auto along = static_cast<float>(cosine(angle));
-  const float across = std::copysign(std::sqrt(std::max(1 - along * along, 0.0F)), angle);
+  const float along = std::cos(angle);
+  const float across = std::sin(angle);
   const float height = 1 + within(scale);
   const float width = 1 + within(scale);
   return {height * along,

@@ -1,17 +1,15 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "modenet/network/fit_options.h"
 #include "modenet/network/runner.h"
+#include "modenet/solve/gradient_descent.h"
 
 namespace modenet {
 
-// AdamW and SGD with momentum. Each thread sums the gradient of its share of a batch; then each adds up all the
-// threads' sums for its share of the weights, and updates those. No part of a step that grows with the network is
-// serial.
+// Trains a network on batches: it shares each among the threads, and gives their gradient to Adam or SGD.
 class BatchOptimizer {
  public:
   explicit BatchOptimizer(Model& model);
@@ -35,30 +33,17 @@ class BatchOptimizer {
   // Drops a batch in progress.
   void interrupt();
 
-  [[nodiscard]] std::span<float> mean() { return mean_; }
-  [[nodiscard]] std::span<float> variance() { return variance_; }
-  // Since the moments were zero.
-  double& steps() { return steps_; }
+  [[nodiscard]] GradientDescent<float>& descent() { return descent_; }
 
  private:
-  struct alignas(cacheLineBytes) Share {
-    Buffer<float> gradient;
-    Totals totals;
-    bool finite = true;
-  };
-
   [[nodiscard]] Index sharesFor(const ThreadPool& pool, Index samples) const;
-  bool updateWeights(Index begin, Index end, const StepSettings& settings, double rate, double correction);
 
   Model* model_;
   double sampleCost_;
-  std::vector<Share> shares_;
-  Index sharesInBatch_ = 0;
+  GradientDescent<float> descent_;
+  std::vector<Totals> shareTotals_;
   Totals batch_;
   double weight_ = 1;
-  Buffer<float> mean_;
-  Buffer<float> variance_;
-  double steps_ = 0;
 };
 
 }  // namespace modenet

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
-#include "modenet/core/cosine.h"
 #include "modenet/core/error.h"
 
 namespace modenet {
@@ -96,14 +94,6 @@ Index defaultEpochs(Index samples, const StepSettings& settings) {
   constexpr Index steps = 1800;
   if (settings.optimizer == Optimizer::Kaczmarz) return std::clamp<Index>(divideRoundingUp(150'000, samples), 1, 30);
   return std::clamp<Index>(divideRoundingUp(steps * std::clamp<Index>(settings.batchSize, 16, 64), samples), 1, 300);
-}
-
-double scheduleFactor(Schedule schedule, double warmup, double step, double steps) {
-  const double warmupSteps = std::floor(warmup * steps);
-  if (step < warmupSteps) return (step + 1) / (warmupSteps + 1);
-  const double progress = (step - warmupSteps) / (steps - warmupSteps);
-  if (schedule == Schedule::Linear) return 1 - progress;
-  return schedule == Schedule::Cosine ? (1 + cosine(std::numbers::pi * progress)) / 2 : 1;
 }
 
 }  // namespace modenet

@@ -6,11 +6,11 @@
 
 #include "modenet/network/architecture.h"
 #include "modenet/network/augmentation.h"
+#include "modenet/solve/schedule.h"
 
 namespace modenet {
 
 enum class Optimizer : std::uint8_t { Adam, Sgd, Kaczmarz };
-enum class Schedule : std::uint8_t { Linear, Cosine, Constant };
 
 // How to learn from a batch. What is left empty gets a default that suits the optimizer and the data.
 struct StepOptions {
@@ -67,8 +67,5 @@ StepSettings resolve(const StepOptions& options, const Architecture& architectur
                      Index samples, Regime regime);
 
 Index defaultEpochs(Index samples, const StepSettings& settings);
-
-// The factor on the learning rate at `step` of `steps`.
-double scheduleFactor(Schedule schedule, double warmup, double step, double steps);
 
 }  // namespace modenet

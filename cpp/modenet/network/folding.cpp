@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "modenet/core/random.h"
-#include "modenet/network/pass.h"
+#include "modenet/kernels/elementwise.h"
 
 namespace modenet {
 namespace {
@@ -14,9 +14,10 @@ constexpr double agreement = 1e-4;
 
 // Multiplies the weights that read each input of a layer (or write each output) by that value's ratio. For a bilinear
 // layer the ratios must be those of the channel times the row times the column.
-void scaleEdge(const Layer& layer, const std::vector<double>& ratios, bool ofInputs, double* weights) {
+void scaleEdge(const Architecture& architecture, const Layer& layer, const std::vector<double>& ratios, bool ofInputs,
+               double* weights) {
   const Extent extent = ofInputs ? layer.input : layer.output;
-  for (const ModeProduct& product : layer.products) {
+  for (const ModeProduct& product : architecture.productsOf(layer)) {
     for (Index k = 0; k < product.channels; ++k) {
       const MatrixView<double> matrix =
           ofInputs ? product.weights(weights, k).transposed() : product.weights(weights, k);
@@ -50,39 +51,43 @@ std::vector<double> rescaled(const Model& model, const Scaling& input, const Sca
   compare(input, model.inputScaling, architecture.input().size());
   if (first.spec.bias) {
     // The new bias is what the layer, without its activation, makes of the shift.
-    const Architecture linear(
-        {architecture.spec().input, {{first.spec.shape, Activation::Identity}}, {1}, false, Head::Cells});
-    Pass<double> pass(linear, 1);
-    std::ranges::copy(shifts, pass.input(0, 1).data);
-    pass.forward(weights.data(), 1);
-    std::copy_n(pass.outputOf(0), first.output.size(), &weights[first.biasOffset]);
+    std::vector<Operation> products;
+    for (const ModeProduct& product : architecture.productsOf(first)) products.emplace_back(product);
+    Pass<double> pass(architecture.footprint(), 1);
+    double* bias = &weights[first.biasOffset];
+    addScaled(bias, pass.forward(products, {.weights = weights.data()}, shifts.data()), 1.0, bias, first.output.size());
   }
-  scaleEdge(first, ratios, true, weights.data());
+  scaleEdge(architecture, first, ratios, true, weights.data());
   if (architecture.spec().classifies) return weights;
 
   const Layer& last = architecture.layers().back();
   if (architecture.spec().head == Head::Cells) return weights;
   compare(model.targetScaling, target, architecture.output().size());
-  scaleEdge(last, ratios, false, weights.data());
+  scaleEdge(architecture, last, ratios, false, weights.data());
   for (Index i = 0; last.spec.bias && i < last.output.size(); ++i)
     weights[last.biasOffset + i] = weights[last.biasOffset + i] * ratios[i] + shifts[i];
   return weights;
 }
 
 // Whether the model and the new weights give the same output for a typical input of the model.
-bool agree(const Model& model, const Scaling& input, const Scaling& target, const std::vector<double>& weights) {
+bool agree(const Model& model, Scaling input, const Scaling& target, const std::vector<double>& weights) {
   const Architecture& architecture = model.architecture;
-  Pass<double> own(architecture, 1);
-  Pass<double> other(architecture, 1);
+  // What lies in a tail is not absorbed, and need not be.
+  Scaling ownInput = model.inputScaling;
+  ownInput.setTails(Scaling::Tail::Keep);
+  input.setTails(Scaling::Tail::Keep);
   Random random(1);
-  for (Index i = 0; i < architecture.input().size(); ++i) {
-    const double scaled = random.normal();
-    const double raw = model.inputScaling.raw(i, scaled);
-    own.input(0, 1).data[i] = scaled + model.inputScaling.logTerms().at(i, raw);
-    other.input(0, 1).data[i] = input.scaled(i, raw) + input.logTerms().at(i, raw);
-  }
-  const double* expected = own.forward(std::vector<double>(model.weights.begin(), model.weights.end()).data(), 1);
-  const double* actual = other.forward(weights.data(), 1);
+  std::vector<double> raw(architecture.input().size());
+  for (Index i = 0; i < std::ssize(raw); ++i) raw[i] = ownInput.raw(i, random.normal());
+
+  Pass<double> pass(architecture.footprint(), 1);
+  const auto scoresOf = [&](const std::vector<double>& of, const Scaling& scaling) {
+    const Operations toScores = architecture.operations().first(architecture.operations().size() - 1);
+    const double* scores = pass.forward(toScores, {.weights = of.data(), .inputScaling = &scaling}, raw.data());
+    return std::vector(scores, scores + architecture.output().size());
+  };
+  const std::vector<double> expected = scoresOf({model.weights.begin(), model.weights.end()}, ownInput);
+  const std::vector<double> actual = scoresOf(weights, input);
   for (Index i = 0; i < architecture.output().size(); ++i) {
     const double scaled = model.targetScaling.scaled(i, target.raw(i, actual[i]));
     if (!(std::abs(scaled - expected[i]) < agreement * (1 + std::abs(expected[i])))) return false;

@@ -4,8 +4,7 @@
 #include <cmath>
 
 #include "modenet/core/random.h"
-#include "modenet/kernels/copy.h"
-#include "modenet/kernels/elementwise.h"
+#include "modenet/linalg/dense.h"
 
 namespace modenet {
 namespace {
@@ -13,24 +12,25 @@ namespace {
 // Longer random vectors are close to orthogonal anyway, and this keeps the cost linear in the number of weights.
 constexpr Index orthogonalRun = 128;
 
-// Gram-Schmidt on Gaussian vectors along the matrix's longer side.
-void fillOrthogonal(const MatrixView<float>& matrix, float gain, Random& random) {
-  const bool wide = matrix.rows <= matrix.cols;
-  const Index count = wide ? matrix.rows : matrix.cols;
-  const Index length = wide ? matrix.cols : matrix.rows;
-  Buffer<float> vectors(count * length);
-  for (Index i = 0; i < count; ++i) {
-    float* vector = &vectors[i * length];
-    for (Index k = 0; k < length; ++k) vector[k] = static_cast<float>(random.normal());
-    for (Index j = i / orthogonalRun * orthogonalRun; j < i; ++j) {
-      const float* earlier = &vectors[j * length];
-      addScaled(vector, vector, -dot(vector, earlier, length), earlier, length);
+// A quiet head starts near the average target. A bilinear one has two matrices to share the factor between.
+constexpr double denseHeadGain = 0.3;
+constexpr double bilinearHeadGain = 0.6;
+
+// A quiet residual layer starts near the identity.
+constexpr double residualGain = 0.7;
+
+// Gaussian vectors along the matrix's longer side, made orthonormal.
+void fillOrthogonal(const MatrixView<float>& matrix, double gain, Random& random) {
+  const MatrixView<float> wide = matrix.rows <= matrix.cols ? matrix : matrix.transposed();
+  for (Index first = 0; first < wide.rows; first += orthogonalRun) {
+    Tensor vectors({std::min(orthogonalRun, wide.rows - first), wide.cols});
+    for (double& value : vectors.values()) value = random.normal();
+    orthonormalizeRows(vectors);
+    for (Index i = 0; i < vectors.rows(); ++i) {
+      const double* vector = vectors.row(i);
+      for (Index k = 0; k < wide.cols; ++k) wide(first + i, k) = static_cast<float>(gain * vector[k]);
     }
-    scale(vector, static_cast<float>(1 / std::sqrt(squaredNorm(vector, length))), length);
   }
-  scale(vectors.data(), gain, count * length);
-  const MatrixView<const float> result{vectors.data(), count, length};
-  copyMatrix(matrix, wide ? result : result.transposed());
 }
 
 }  // namespace
@@ -51,11 +51,11 @@ Buffer<float> initialWeights(const Architecture& architecture, std::uint64_t see
     // Orthonormal columns spread the input's energy over more outputs than there are inputs.
     const Index fanOut = rows * cols / block.fanIn;
     double gain = std::sqrt(std::max(1.0, static_cast<double>(fanOut) / static_cast<double>(block.fanIn)));
-    // A quiet head starts near the average target, and a quiet residual layer near the identity.
-    if (architecture.isHead(block.layer)) gain *= layer.products.size() == 1 ? 0.3 : 0.6;
-    if (layer.spec.residual) gain *= 0.7;
+    if (architecture.isHead(block.layer))
+      gain *= layer.spec.kind() == LayerKind::Dense ? denseHeadGain : bilinearHeadGain;
+    if (layer.spec.residual) gain *= residualGain;
     for (Index offset = 0; offset < block.size; offset += rows * cols) {
-      fillOrthogonal({&weights[block.offset + offset], rows, cols}, static_cast<float>(gain), random);
+      fillOrthogonal({&weights[block.offset + offset], rows, cols}, gain, random);
     }
   }
   return weights;

@@ -42,7 +42,7 @@ constexpr Index fewestForScaling = 64;
 constexpr float usualSquare = 16;
 
 // A live network may give fewer samples the same answer by chance.
-constexpr Index fewestToJudge = 16;
+constexpr Index fewestToProveDead = 16;
 
 }  // namespace
 
@@ -80,7 +80,8 @@ void Learner::suitScaling(const Samples& samples, Selection selection, Trim inpu
 Totals Learner::reviveIfDead(const Samples& samples, Selection probe) {
   const Architecture& architecture = model_->architecture;
   const Totals score = evaluate(*model_, *runners_, samples, probe);
-  if (architecture.spec().layers.empty() || probe.count < fewestToJudge || 2 * score.meanLoss() < model_->lossOfGuess())
+  if (architecture.spec().layers.empty() || probe.count < fewestToProveDead ||
+      2 * score.meanLoss() < model_->lossOfGuess())
     return score;
   Runner& runner = (*runners_)[0];
   const auto changes = [](std::vector<float>& last, const float* values, Index size) {
@@ -93,8 +94,8 @@ Totals Learner::reviveIfDead(const Samples& samples, Selection probe) {
   Index ignored = 0;
   for (Index k = 0; k < probe.count; ++k) {
     runner.load(samples, probe.part(k, 1));
-    const bool isNew = changes(input, runner.pass().input(0, 1).data, architecture.input().size());
-    const float* answer = runner.pass().forward(model_->weights.data(), 1);
+    const bool isNew = changes(input, runner.input(), architecture.input().size());
+    const float* answer = runner.forward(1);
     if (!changes(output, answer, architecture.output().size()) && isNew) ++ignored;
     if (2 * (k + 1 - ignored) > probe.count) return score;
   }
@@ -129,10 +130,12 @@ Totals Learner::learnOnline(OnlineRule& rule, const Samples& samples, Selection 
     step.dropout = {objective.dropout, nextSeed()};
     runner.load(samples, sample, objective, step.dropout.seed);
     Totals before;
-    const double error = rule.learn(runner.pass(), model_->weights.data(), step, [&](const float* outputs) {
-      const Totals score = runner.score(outputs, samples, sample, objective);
-      if (before.samples == 0) before = score;
-    });
+    const double error =
+        rule.learn(runner.pass(), runner.input(), model_->weights.data(), step, [&](const float* outputs) {
+          const Totals score = runner.score(outputs, samples, sample, objective);
+          if (before.samples == 0) before = score;
+          return runner.outputGradient();
+        });
     if (std::isnan(error) || !guard_.passes(before, heaviestClass(settings))) diverge();
     totals += before;
   }

@@ -4,44 +4,9 @@
 #include <cmath>
 
 #include "modenet/kernels/elementwise.h"
+#include "modenet/ops/softmax.h"
 
 namespace modenet {
-namespace {
-
-// Smaller probabilities would turn into subnormal gradients, which are slow.
-constexpr double lowestLogit = -40;
-
-template <typename T>
-T largest(const T* values, Index size) {
-  T result = values[0];
-  for (Index k = 1; k < size; ++k) result = result < values[k] ? values[k] : result;
-  return result;
-}
-
-// Writes exp(score − the largest score) and calls then(sample, its row, the row's total).
-template <typename T, typename Then>
-void exponentiateShifted(T* to, const MatrixView<const T>& scores, const Then& then) {
-  const Index classes = scores.cols;
-  for (Index s = 0; s < scores.rows; ++s) {
-    const T* score = &scores(s, 0);
-    const T top = largest(score, classes);
-    for (Index k = 0; k < classes; ++k) to[s * classes + k] = std::max(score[k] - top, static_cast<T>(lowestLogit));
-  }
-  exponentiate(to, scores.rows * classes);
-  for (Index s = 0; s < scores.rows; ++s) {
-    T* row = to + s * classes;
-    T total = 0;
-    for (Index k = 0; k < classes; ++k) total += row[k];
-    then(s, row, total);
-  }
-}
-
-}  // namespace
-
-template <typename T>
-void softmax(T* to, const MatrixView<const T>& scores) {
-  exponentiateShifted(to, scores, [&](Index, T* row, T total) { scale(row, 1 / total, scores.cols); });
-}
 
 template <typename T>
 double crossEntropy(const MatrixView<const T>& scores, const ClassTargets& targets, T* gradient) {
@@ -59,7 +24,7 @@ double crossEntropy(const MatrixView<const T>& scores, const ClassTargets& targe
     const T weight = targets.classWeights != nullptr ? targets.classWeights[label] : 1;
     T expectedScore = kept * score[label];
     for (Index k = 0; smoothing > 0 && k < classes; ++k) expectedScore += spread(k) * score[k];
-    loss += weight * (std::log(total) + (largest(score, classes) - expectedScore));
+    loss += weight * (std::log(total) + (largestScore(score, classes) - expectedScore));
     const T factor = weight / total;
     for (Index k = 0; k < classes; ++k) row[k] = row[k] * factor - weight * spread(k);
     row[label] -= weight * kept;
@@ -76,10 +41,8 @@ double squaredError(const MatrixView<const T>& outputs, T* gradient) {
   return loss;
 }
 
-template void softmax(float*, const MatrixView<const float>&);
 template double crossEntropy(const MatrixView<const float>&, const ClassTargets&, float*);
 template double crossEntropy(const MatrixView<const double>&, const ClassTargets&, double*);
-template void softmax(double*, const MatrixView<const double>&);
 template double squaredError(const MatrixView<const float>&, float*);
 template double squaredError(const MatrixView<const double>&, double*);
 

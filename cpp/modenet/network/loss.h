@@ -7,10 +7,6 @@
 // Each loss takes outputs of [samples][size], returns the sum over the samples, and writes ∂sum/∂outputs.
 namespace modenet {
 
-// to = softmax of each row of scores.
-template <typename T>
-void softmax(T* to, const MatrixView<const T>& scores);
-
 struct ClassTargets {
   const std::int32_t* labels;
   const float* classWeights = nullptr;

@@ -55,11 +55,14 @@ std::vector<NamedArray> MatrixNet::activations(const Samples& sample) {
   runners_.reserve(1, 1);
   Runner& runner = runners_[0];
   runner.load(sample, {0, 1});
-  runner.pass().forward(model_.weights.data(), 1);
-  std::vector<NamedArray> arrays{{"input", architecture().spec().input, runner.pass().input(0, 1).data}};
-  for (Index layer = 0; layer < std::ssize(architecture().layers()); ++layer) {
-    arrays.push_back(
-        {architecture().nameOf(layer), architecture().layers()[layer].spec.shape, runner.pass().outputOf(layer)});
+  runner.forward(1);
+  // The windows are only read.
+  std::vector<NamedArray> arrays{{"input", architecture().spec().input, const_cast<float*>(runner.input())}};
+  for (Index index = 0; index < std::ssize(architecture().layers()); ++index) {
+    const Layer& layer = architecture().layers()[index];
+    // The pass ran the body, which starts at the network's second operation.
+    const float* output = runner.pass().resultOf(layer.endOperation - 2);
+    arrays.push_back({architecture().nameOf(index), layer.spec.shape, const_cast<float*>(output)});
   }
   return arrays;
 }
@@ -81,9 +84,9 @@ std::vector<NamedArray> MatrixNet::trainingState() {
     if (!values.empty()) arrays.push_back({name, {std::ssize(values)}, values.data()});
   };
   if (BatchOptimizer* optimizer = learner_.batchOptimizer()) {
-    add("optimizer.steps", std::span(&optimizer->steps(), 1));
-    add("optimizer.mean", optimizer->mean());
-    if (learner_.optimizer() == Optimizer::Adam) add("optimizer.variance", optimizer->variance());
+    add("optimizer.steps", std::span(&optimizer->descent().steps(), 1));
+    add("optimizer.mean", optimizer->descent().mean());
+    if (learner_.optimizer() == Optimizer::Adam) add("optimizer.variance", optimizer->descent().variance());
   }
   if (OnlineRule* rule = learner_.onlineRule()) {
     add("optimizer.memory", rule->memory());

@@ -28,6 +28,12 @@ struct Model {
     return {samples.targets, architecture.output(), selection};
   }
 
+  // For the architecture's operations, with these weights in place of the model's own.
+  template <typename T>
+  [[nodiscard]] Context<T> contextFor(const T* of, Index samples) const {
+    return {.samples = samples, .weights = of, .inputScaling = &inputScaling, .targetScaling = &targetScaling};
+  }
+
   // Takes the offsets and factors of a model with the same input and output, and learns no more of them.
   void adoptScaling(const Model& other);
 

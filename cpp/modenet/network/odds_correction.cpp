@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "modenet/network/loss.h"
-
 namespace modenet {
 namespace {
 
@@ -25,13 +23,13 @@ OddsCorrection::OddsCorrection(const Model& model, const Objective& objective) :
   probabilities_.resize(shares.size());
 }
 
-void OddsCorrection::add(const Model& model, Runner& runner, const Samples& samples, Selection selection) {
+void OddsCorrection::add(Runner& runner, const Samples& samples, Selection selection) {
   const Index classes = std::ssize(probabilities_);
   runner.forEachBlock(selection, [&](Selection block) {
     runner.load(samples, block);
-    const float* scores = runner.pass().forward(model.weights.data(), block.count);
+    const float* scores = runner.forward(block.count);
     for (Index i = 0; i < block.count; ++i) {
-      softmax<float>(probabilities_.data(), {scores + i * classes, 1, classes});
+      runner.answer(scores + i * classes, 1, probabilities_.data());
       const auto label = static_cast<Index>(samples.targets[block[i]]);
       const double weight = objective_->classWeights.empty() ? 1 : objective_->classWeights[label];
       for (RareClass& rare : rare_) {

@@ -17,7 +17,7 @@ class OddsCorrection {
 
   [[nodiscard]] bool isNeeded() const { return !rare_.empty(); }
 
-  void add(const Model& model, Runner& runner, const Samples& samples, Selection selection);
+  void add(Runner& runner, const Samples& samples, Selection selection);
   // Once every training sample has been added.
   void apply(Model& model) const;
 

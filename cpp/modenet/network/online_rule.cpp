@@ -7,24 +7,14 @@
 namespace modenet {
 namespace {
 
+// The square of a longer move would overflow float32.
 constexpr double largestMove = 1e18;
+
+// The inverse of a shorter error would overflow float32, and there is nothing left to learn from it.
+constexpr double shortestError = 1e-37;
 
 // A sample whose error was cut may raise r by this factor. A stray input would otherwise stall learning for long after.
 constexpr double growthByOutlier = 4;
-
-bool isBilinearProduct(const Architecture& architecture) {
-  const NetworkSpec& spec = architecture.spec();
-  const LayerSpec& layer = architecture.layers()[0].spec;
-  return architecture.blocks().size() == 2 && architecture.blocks()[1].role == WeightRole::B &&
-         spec.head == Head::Bilinear && architecture.layers()[0].output.channels == 1 &&
-         layer.activation == Activation::Identity;
-}
-
-template <typename T>
-MatrixView<T> matrixOf(const Architecture& architecture, WeightGroup group, T* all) {
-  const WeightBlock& block = architecture.blocks()[group == WeightGroup::Left ? 0 : 1];
-  return {all + block.offset, block.shape[0], block.shape[1]};
-}
 
 }  // namespace
 
@@ -32,100 +22,58 @@ OnlineRule::OnlineRule(const Architecture& architecture)
     : architecture_(&architecture),
       hasRight_(std::ranges::count(architecture.blocks(), WeightRole::B, &WeightBlock::role) > 0),
       gradient_(architecture.parameterCount()),
-      isLinear_(isBilinearProduct(architecture)) {
-  if (!isLinear_) return;
-  const Layer& layer = architecture.layers()[0];
-  other_.resize(std::max(layer.input.rows * layer.output.cols, layer.output.rows * layer.input.cols));
-  outputs_.resize(layer.output.size());
-  response_.resize(layer.output.size());
+      outputs_(architecture.isBilinearMap() ? architecture.output().size() : 0) {}
+
+OnlineRule::Residual OnlineRule::residualOf(float* values) const {
+  return {values, std::sqrt(squaredNorm(values, architecture_->output().size()))};
 }
 
-const float* OnlineRule::forward(Pass<float>& pass, const float* weights, const Dropout& dropout) {
-  if (!isLinear_) return pass.forward(weights, 1, dropout);
-  const MatrixView<const float> a = matrixOf(*architecture_, WeightGroup::Left, weights);
-  const MatrixView<const float> b = matrixOf(*architecture_, WeightGroup::Right, weights);
-  const MatrixView<float> z{other_.data(), a.cols, b.cols};
-  multiply(z, pass.input(0, 1), b);
-  multiply<float>({outputs_.data(), a.rows, b.cols}, a, z);
+// Also leaves the pass ready for the derivatives by B.
+const float* OnlineRule::outputsAfter(Move left, Pass<float>& pass, const Context<float>& context, const float* x,
+                                      const float* before) {
+  if (!architecture_->isBilinearMap()) return pass.forward(architecture_->body(), context, x);
+  // The outputs are linear in A, so the tangent says exactly where they have gone.
+  addScaled(outputs_.data(), before, static_cast<float>(-left.length), left.length != 0 ? left.response : before,
+            std::ssize(outputs_));
+  pass.forwardToLast(architecture_->bodyEndingIn(WeightGroup::Right), context, x);
   return outputs_.data();
 }
 
-// Writes G.
-void OnlineRule::differentiate(Pass<float>& pass, const float* weights, WeightGroup group) {
-  if (!isLinear_) {
-    pass.backward(weights, gradient_.data(), Write::Replace, group);
-    return;
-  }
-  const Extent out = architecture_->layers()[0].output;
-  const MatrixView<const float> error{pass.outputGradient(), out.rows, out.cols};
-  const MatrixView<float> g = matrixOf(*architecture_, group, gradient_.data());
-  if (group == WeightGroup::Left) {
-    multiply(g, error, MatrixView<float>{other_.data(), g.cols, out.cols}.transposed());
-    return;
-  }
-  const MatrixView<float> z{other_.data(), out.rows, g.rows};
-  multiply(z, matrixOf(*architecture_, WeightGroup::Left, weights), pass.input(0, 1));
-  multiply(g, z.transposed(), error);
-}
-
-// Returns J·G.
-const float* OnlineRule::respond(Pass<float>& pass, const float* weights, WeightGroup group) {
-  if (!isLinear_) return pass.tangent(weights, gradient_.data(), group);
-  const Extent out = architecture_->layers()[0].output;
-  const MatrixView<float> response{response_.data(), out.rows, out.cols};
-  const MatrixView<float> g = matrixOf(*architecture_, group, gradient_.data());
-  if (group == WeightGroup::Left) {
-    multiply(response, g, {other_.data(), g.cols, out.cols});
-  } else {
-    multiply(response, {other_.data(), out.rows, g.rows}, g);
-  }
-  return response.data;
-}
-
-double OnlineRule::errorIn(Pass<float>& pass) const {
-  return std::sqrt(squaredNorm(pass.outputGradient(), architecture_->output().size()));
-}
-
-// Returns whether the step was finite.
-bool OnlineRule::descend(Pass<float>& pass, float* weights, WeightGroup group, const Step& step, double error,
-                         double limit) {
-  if (!std::isfinite(error)) return false;
-  if (error < 1e-37) return true;
+OnlineRule::Move OnlineRule::descend(Pass<float>& pass, float* weights, WeightGroup group, const Step& step,
+                                     Residual residual, double limit) {
+  if (!std::isfinite(residual.length)) return {NAN};
+  if (residual.length < shortestError) return {};
   // J·G grows with the cube of the data's unit. Starting from an error of unit length keeps it within float32.
   const Index outputs = architecture_->output().size();
-  scale(pass.outputGradient(), static_cast<float>(1 / error), outputs);
-  differentiate(pass, weights, group);
+  scale(residual.values, static_cast<float>(1 / residual.length), outputs);
+  pass.backward(residual.values, {gradient_.data()}, group);
 
   double slope = 0;
   for (const WeightBlock& block : architecture_->blocks()) {
     if (block.group() == group) slope += squaredNorm(&gradient_[block.offset], block.size);
   }
-  if (slope == 0) return true;
-  const bool isCut = error > limit;
-  error = std::min(error, limit);
+  if (slope == 0) return {};
+  const double error = std::min(residual.length, limit);
 
+  Move move{step.gain * error};
+  if (!step.fixed || (architecture_->isBilinearMap() && group == WeightGroup::Left))
+    move.response = pass.tangent(nullptr, gradient_.data(), group);
   double& memory = memory_[group == WeightGroup::Right ? 1 : 0];
   double remembered = memory;
-  double length = step.gain * error;
   if (!step.fixed) {
-    const double response = squaredNorm(respond(pass, weights, group), outputs);
-    if (response == 0) return true;
+    const double response = squaredNorm(move.response, outputs);
+    if (response == 0) return {};
     remembered = step.smoothing * memory + response * error * error;
-    length *= slope * error * error / remembered;
-    length = std::min(length, step.longestMove / std::sqrt(slope));
+    move.length = std::min(move.length * (slope * error * error / remembered), step.longestMove / std::sqrt(slope));
   }
-  if (!(length * std::sqrt(slope) < largestMove && std::isfinite(remembered))) return false;
-  memory = isCut && memory > 0 ? std::min(remembered, growthByOutlier * memory) : remembered;
-  if (isLinear_ && group == WeightGroup::Left) {
-    const float* change = step.fixed ? respond(pass, weights, group) : response_.data();
-    addScaled(outputs_.data(), outputs_.data(), static_cast<float>(-length), change, outputs);
-  }
+  if (!(move.length * std::sqrt(slope) < largestMove && std::isfinite(remembered))) return {NAN};
+  memory = residual.length > limit && memory > 0 ? std::min(remembered, growthByOutlier * memory) : remembered;
   for (const WeightBlock& block : architecture_->blocks()) {
     if (block.group() != group) continue;
     float* moved = weights + block.offset;
-    addScaled(moved, moved, static_cast<float>(-length), &gradient_[block.offset], block.size);
+    addScaled(moved, moved, static_cast<float>(-move.length), &gradient_[block.offset], block.size);
   }
-  return true;
+  return move;
 }
 
 }  // namespace modenet

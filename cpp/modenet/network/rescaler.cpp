@@ -32,9 +32,9 @@ constexpr double tolerableRise = 2;
 constexpr Index samplesOfUnknownFit = 1024;
 
 // The typical size of what a layer makes of values of size one, before its activation.
-double gainOf(const Layer& layer, const double* weights) {
+double gainOf(const Architecture& architecture, const Layer& layer, const double* weights) {
   double gain = 1;
-  for (const ModeProduct& product : layer.products) {
+  for (const ModeProduct& product : architecture.productsOf(layer)) {
     const Index outputs = product.channels * product.to;
     gain *= squaredNorm(weights + product.offset, outputs * product.from) / static_cast<double>(outputs);
   }
@@ -46,7 +46,8 @@ double gainOf(const Layer& layer, const double* weights) {
 bool isTrainable(const Model& model, const std::vector<double>& folded) {
   const std::vector<double> present(model.weights.begin(), model.weights.end());
   const auto holds = [&](const Layer& layer) {
-    return gainOf(layer, folded.data()) <= std::max(largestGain, 1.5 * gainOf(layer, present.data()));
+    return gainOf(model.architecture, layer, folded.data()) <=
+           std::max(largestGain, 1.5 * gainOf(model.architecture, layer, present.data()));
   };
   return holds(model.architecture.layers().front()) && holds(model.architecture.layers().back());
 }

@@ -28,15 +28,16 @@ Totals& Totals::operator+=(const Totals& other) {
   return *this;
 }
 
-double forwardCost(const Architecture& architecture) {
-  double values = static_cast<double>(architecture.input().size());
-  for (const Layer& layer : architecture.layers()) values += static_cast<double>(layer.output.size());
-  return architecture.multiplyAdds() + 6 * values + 500;
+Totals Totals::since(const Totals& earlier) const {
+  return {samples - earlier.samples, loss - earlier.loss, correct - earlier.correct,
+          squaredError - earlier.squaredError, outliers - earlier.outliers};
 }
 
 Runner::Runner(const Model& model, Index capacity)
     : model_(&model),
-      pass_(model.architecture, capacity),
+      pass_(model.architecture.footprint(), capacity),
+      input_(capacity * model.architecture.input().size()),
+      outputGradient_(capacity * model.architecture.output().size()),
       warped_(model.architecture.input().size()),
       centred_(warped_.size()),
       restored_(warped_.size()),
@@ -59,7 +60,7 @@ bool Runner::load(const Samples& samples, Selection block, const Objective& obje
     (samples.inputs + block[i] * size).visit([size](const auto* raw) { prefetch(raw, size * sizeof *raw); });
   }
   for (Index i = 0; i < block.count; ++i) {
-    const MatrixView<float> to = pass_.input(i, block.count);
+    const MatrixView<float> to = sampleIn(input_.data(), extent, i, block.count);
     const Values raw = samples.inputs + block[i] * size;
     if (objective.augmentation) {
       loadWarped(to, raw, objective.augmentation->draw(extent, random));
@@ -90,10 +91,15 @@ void Runner::loadWarped(const MatrixView<float>& to, Values raw, const Affine& m
   scaling.apply(to, centres ? Values(restored_.data()) : Values(warped_.data()));
 }
 
+void Runner::answer(const float* scores, Index samples, float* to) const {
+  Context<float> context = model_->contextFor(model_->weights.data(), samples);
+  applyOperation(model_->architecture.operations().back(), context, scores, to);
+}
+
 Totals Runner::score(const float* outputs, const Samples& samples, Selection block, const Objective& objective) {
   const Index size = model_->architecture.output().size();
   const MatrixView<const float> scores{outputs, block.count, size};
-  float* gradient = pass_.outputGradient();
+  float* gradient = outputGradient();
   Totals totals{.samples = static_cast<double>(block.count)};
   if (model_->architecture.spec().classifies) {
     for (Index i = 0; i < block.count; ++i) {
@@ -118,7 +124,9 @@ Totals Runner::score(const float* outputs, const Samples& samples, Selection blo
   return totals;
 }
 
-double Runners::costOf(Index samples) const { return forwardCost(model_->architecture) * static_cast<double>(samples); }
+double Runners::costOf(Index samples) const {
+  return model_->architecture.forwardCost() * static_cast<double>(samples);
+}
 
 Index Runners::sharesFor(Index samples) const { return std::min<Index>(samples, pool_->threadsFor(costOf(samples))); }
 
@@ -131,7 +139,7 @@ Index Runners::reserveForward(Index samples) {
 void Runners::reserve(Index count, Index samples) {
   if (count <= std::ssize(runners_) && samples <= capacity_) return;
   // A model that only ever sees one sample at a time stays small.
-  const Index capacity = samples == 1 ? 1 : blockCapacity(model_->architecture);
+  const Index capacity = samples == 1 ? 1 : model_->architecture.blockCapacity();
   if (capacity > capacity_) {
     count = std::max(count, std::ssize(runners_));
     runners_.clear();

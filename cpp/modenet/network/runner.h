@@ -8,7 +8,6 @@
 #include "modenet/core/thread_pool.h"
 #include "modenet/network/fit_options.h"
 #include "modenet/network/model.h"
-#include "modenet/network/pass.h"
 
 namespace modenet {
 
@@ -21,6 +20,8 @@ struct Totals {
   Index outliers = 0;       // samples that were scored, but not learned from
 
   Totals& operator+=(const Totals& other);
+  // What has been added since these totals were `earlier`.
+  [[nodiscard]] Totals since(const Totals& earlier) const;
   [[nodiscard]] double meanLoss() const { return loss / samples; }
   // The accuracy of a classifier, and otherwise the RMS error.
   [[nodiscard]] double score(bool classifies) const {
@@ -34,11 +35,23 @@ class alignas(cacheLineBytes) Runner {
   Runner(const Model& model, Index capacity);
 
   [[nodiscard]] Pass<float>& pass() { return pass_; }
+  // The block of scaled samples, and ∂loss/∂scores, [samples][outputs].
+  [[nodiscard]] const float* input() const { return input_.data(); }
+  [[nodiscard]] float* outputGradient() { return outputGradient_.data(); }
 
-  // Scales the inputs into the pass. The block must fit it. Returns whether they stayed finite, unless augmented.
+  // Scales some samples, as the network's first operation does. The block must fit the pass. Returns whether they
+  // stayed finite, unless augmented.
   bool load(const Samples& samples, Selection block, const Objective& objective = {}, std::uint64_t seed = 0);
 
-  // Scores the outputs of a forward pass over that block, and leaves the loss's gradient in the pass.
+  // Takes the loaded samples through the network's body, and returns their scores.
+  const float* forward(Index samples, DropoutDraw dropout = {}, ThreadPool* helpers = nullptr) {
+    return pass_.forward(model_->architecture.body(), {samples, model_->weights.data(), dropout, helpers}, input());
+  }
+
+  // Takes scores through the network's last operation, to probabilities or raw outputs.
+  void answer(const float* scores, Index samples, float* to) const;
+
+  // Finds the loss of the loaded samples' scores, and writes its gradient.
   Totals score(const float* outputs, const Samples& samples, Selection block, const Objective& objective = {});
 
   // Of nearly equal blocks that fit the pass, and hold so many samples together.
@@ -57,6 +70,8 @@ class alignas(cacheLineBytes) Runner {
 
   const Model* model_;
   Pass<float> pass_;
+  Buffer<float> input_;
+  Buffer<float> outputGradient_;
   Buffer<float> warped_;
   // A channel with a large offset, before and after it is warped.
   Buffer<float> centred_;
@@ -90,8 +105,5 @@ class Runners {
   std::vector<Runner> runners_;
   Index capacity_ = 0;
 };
-
-// A sample's forward pass in multiply-adds, with an allowance for the work between the products.
-double forwardCost(const Architecture& architecture);
 
 }  // namespace modenet

@@ -33,12 +33,15 @@ void requireLearnable(const Samples& samples, const NetworkSpec& spec, std::stri
     requireFiniteSamples(samples.targets, samples.count, spec.output, y);
     return;
   }
-  const Index classes = spec.output[0];
-  for (Index i = 0; i < samples.count; ++i) {
-    const double label = samples.targets[i];
+  requireLabels(samples.targets, samples.count, spec.output[0], y);
+}
+
+void requireLabels(Values labels, Index count, Index classes, std::string_view name) {
+  for (Index i = 0; i < count; ++i) {
+    const double label = labels[i];
     if (label >= 0 && label < static_cast<double>(classes) && label == std::floor(label)) continue;
     fail(ErrorKind::Value,
-         {y, "[", i, "] is ", label, ", but a label must be a whole number from 0 to ", classes - 1, "."});
+         {name, "[", i, "] is ", label, ", but a label must be a whole number from 0 to ", classes - 1, "."});
   }
 }
 

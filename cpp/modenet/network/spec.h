@@ -9,13 +9,16 @@
 
 namespace modenet {
 
-// [units] is a dense layer; [rows, cols] and [channels, rows, cols] are bilinear.
+enum class LayerKind : std::uint8_t { Dense, Bilinear };
+
 struct LayerSpec {
   Shape shape;
   Activation activation = Activation::Relu;
   bool bias = true;
   bool residual = false;
 
+  // Users write a dense layer as [units], and a bilinear one as [rows, cols] or [channels, rows, cols].
+  [[nodiscard]] LayerKind kind() const { return shape.size() == 1 ? LayerKind::Dense : LayerKind::Bilinear; }
   bool operator==(const LayerSpec& other) const = default;
 };
 

@@ -47,7 +47,7 @@ Training::Training(Model& model, Runners& runners, Learner& learner, const Sampl
   const double steps =
       static_cast<double>(epochs_) * static_cast<double>(divideRoundingUp(training_.count, settings_.batchSize));
   if (!options_.weightDecay) settings_.weightDecay *= std::min(1.0, stepsAtFullDecay / steps);
-  const double perThread = std::max(1.0, multiplyAddsPerRound / (3 * forwardCost(architecture)));
+  const double perThread = std::max(1.0, multiplyAddsPerRound / (3 * architecture.forwardCost()));
   samplesPerRound_ = static_cast<Index>(perThread) * runners.pool().threads();
 
   if (options_.patience) {
@@ -124,7 +124,7 @@ void Training::weighClasses() {
 
 void Training::resume(Deadline deadline) {
   if (hasLearned_) return finish(deadline);
-  const double sampleCost = 3 * forwardCost(model_->architecture);
+  const double sampleCost = 3 * model_->architecture.forwardCost();
   double clockedAt = totals_.samples;
   while (learned_ < training_.count) {
     learnSome();
@@ -143,7 +143,7 @@ void Training::resume(Deadline deadline) {
 void Training::finish(Deadline deadline) {
   while (odds_.isNeeded() && corrected_ < training_.count) {
     const Index count = std::min(training_.count - corrected_, samplesPerRound_);
-    odds_.add(*model_, (*runners_)[0], samples_, training_.part(corrected_, count));
+    odds_.add((*runners_)[0], samples_, training_.part(corrected_, count));
     corrected_ += count;
     if (deadline.passed()) return;
   }
@@ -161,7 +161,7 @@ void Training::learnSome() {
   const Index batchEnd = std::min(training_.count, (batch + 1) * settings_.batchSize);
   const Index count = std::min(batchEnd - learned_, samplesPerRound_);
 
-  const double warmup = options_.warmup.value_or(settings_.optimizer == Optimizer::Kaczmarz ? 0 : 0.05);
+  const double warmup = options_.warmup.value_or(settings_.optimizer == Optimizer::Kaczmarz ? 0 : usualWarmup);
   const double step = static_cast<double>(completedEpochs_) * static_cast<double>(batches) + static_cast<double>(batch);
   // A last batch of a sample or two must not take a full step.
   const double fullness =

@@ -14,7 +14,7 @@ constexpr Index valuesToSort = 1 << 15;
 constexpr Index fewestRows = 32;
 
 // Among fewer values, a wide gap comes about by chance.
-constexpr Index fewestToJudge = 8;
+constexpr Index fewestToShowGap = 8;
 
 // In multiples of the distance that holds nine tenths of the values. For a bell curve that is 4.9 standard deviations.
 constexpr double bodyWidth = 3;
@@ -33,7 +33,7 @@ void Bulk::measure(Index element, const MatrixView<const double>& sorted) {
   Index ties = 0;
   while (ties < sorted.rows && sorted(ties, 0) == 0) ++ties;
   const Index count = sorted.rows - ties;
-  if (count < fewestToJudge) return;
+  if (count < fewestToShowGap) return;
   const auto at = [&](Index rank) { return sorted(ties + rank, 0); };
   Index last = (3 * count - 1) / 4;
   // Values that span decades within their first three quarters leave wider gaps further out.

@@ -11,9 +11,9 @@ namespace modenet {
 namespace {
 
 // Enough to be decisive, and few enough to take well under a millisecond for each element.
-constexpr Index mostRows = 512;
+constexpr Index mostRowsForLine = 512;
 constexpr Index mostTargets = 16;
-constexpr Index fewestRows = 12;
+constexpr Index fewestRowsForLine = 12;
 
 // The rows are put into so many bands by the element's rank.
 constexpr Index bandCount = 4;
@@ -63,11 +63,11 @@ double shareOfBands(const Column& raw, const Column& ranks, const Column& target
 
 }  // namespace
 
-bool Linearity::canTell(const Rows& inputs) { return inputs.count() >= fewestRows && inputs.extent.isVector(); }
+bool Linearity::canTell(const Rows& inputs) { return inputs.count() >= fewestRowsForLine && inputs.extent.isVector(); }
 
 Linearity::Linearity(const Rows& inputs, const Rows& targets) : inputs_(inputs) {
   if (!canTell(inputs)) return;
-  rows_ = inputs.selection.picks(mostRows);
+  rows_ = inputs.selection.picks(mostRowsForLine);
   for (const Index element : Selection{0, targets.extent.size()}.picks(mostTargets))
     targets_.push_back(normalized(targets.column(element, rows_)));
 }

@@ -12,9 +12,9 @@ namespace {
 
 // Enough rows to place the quartiles, and few enough to take well under a millisecond.
 constexpr Index valuesToSort = 1 << 14;
-constexpr Index fewestRows = 32;
-constexpr Index mostRows = 512;
-constexpr Index fewestToJudge = 16;
+constexpr Index fewestRowsToSort = 32;
+constexpr Index mostRowsToSort = 512;
+constexpr Index fewestToShowDecades = 16;
 
 // So many of its elements decide for a line or column.
 constexpr Index mostVoters = 7;
@@ -40,7 +40,7 @@ struct Magnitudes {
     sign = 2 * std::ranges::count_if(sorted, [](double value) { return value > 0; }) >= std::ssize(sorted) ? 1 : -1;
     for (double& value : sorted) value *= sign;
     std::erase_if(sorted, [](double value) { return value < 0; });
-    const bool suits = std::ssize(sorted) >= fewestToJudge &&
+    const bool suits = std::ssize(sorted) >= fewestToShowDecades &&
                        static_cast<double>(sorted.size()) >= leastShareOfOneSign * count &&
                        std::ranges::max(sorted) > leastSpan * std::ranges::min(sorted);
     if (!suits) sorted.clear();
@@ -65,7 +65,7 @@ LogTerms::LogTerms(Index size) : knees_(size, 1), factors_(size), offsets_(size)
 LogTerms::LogTerms(const Rows& rows) : LogTerms(rows.extent.size()) {
   if (rows.values.type() == Values::Type::Byte) return;
   const std::vector<std::int32_t> picked =
-      rows.selection.picks(std::min(mostRows, rows.affordable(valuesToSort, fewestRows)));
+      rows.selection.picks(std::min(mostRowsToSort, rows.affordable(valuesToSort, fewestRowsToSort)));
   const auto consider = [&](Index first, Index stride, Index count) {
     if (count > 1 && count == rows.extent.size()) return;
     const std::vector<std::int32_t> voters = Selection{0, count}.picks(mostVoters);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <string_view>
 #include <vector>
 
@@ -22,8 +23,9 @@ class LogTerms {
   [[nodiscard]] bool any() const { return any_; }
   [[nodiscard]] bool has(Index i) const { return factors_[i] != 0; }
   [[nodiscard]] Logarithms map() const { return {knees_.data(), factors_.data(), offsets_.data()}; }
-  // One term in double precision.
+  // One term in double precision, and its derivative.
   [[nodiscard]] double at(Index i, double raw) const;
+  [[nodiscard]] double slope(Index i, double raw) const { return factors_[i] / (knees_[i] + std::abs(raw)); }
 
   // Call `declare` after the last of these two.
   void remove(Index i) { factors_[i] = 0; }

@@ -25,17 +25,35 @@ Scaling::Scaling(Extent extent, Role role, Activation activation)
       logTerms_(extent.size()),
       bound_(leastBound) {}
 
+template <typename T>
+T Scaling::withTail(Index i, T scaled) const {
+  const T magnitude = std::min<T>(std::abs(scaled), FLT_MAX);
+  if (magnitude <= tailsStart_) return scaled;
+  if (tail(i) == Tail::Ignore) return 0;
+  if (tail(i) == Tail::Compress && magnitude > bound_)
+    return std::copysign(bound_ + std::log(1 + (magnitude - bound_)), scaled);
+  return scaled;
+}
+
 void Scaling::treatTails(const MatrixView<float>& values) const {
   for (Index row = 0, i = 0; row < values.rows; ++row) {
-    for (Index col = 0; col < values.cols; ++col, ++i) {
-      float& value = values(row, col);
-      const float magnitude = std::min(std::abs(value), FLT_MAX);
-      if (magnitude <= tailsStart_) continue;
-      if (tail(i) == Tail::Ignore) value = 0;
-      if (tail(i) == Tail::Compress && magnitude > bound_)
-        value = std::copysign(bound_ + std::log(1 + (magnitude - bound_)), value);
-    }
+    for (Index col = 0; col < values.cols; ++col, ++i) values(row, col) = withTail(i, values(row, col));
   }
+}
+
+void Scaling::apply(const MatrixView<double>& to, const double* from) const {
+  for (Index row = 0, i = 0; row < to.rows; ++row) {
+    for (Index col = 0; col < to.cols; ++col, ++i)
+      to(row, col) = withTail(i, scaled(i, from[i])) + (logTerms_.any() ? logTerms_.at(i, from[i]) : 0);
+  }
+}
+
+double Scaling::slope(Index i, double raw) const {
+  const double magnitude = std::abs(scaled(i, raw));
+  double ofTail = 1;
+  if (tail(i) == Tail::Ignore && magnitude > tailsStart_) ofTail = 0;
+  if (tail(i) == Tail::Compress && magnitude > bound_) ofTail = 1 / (1 + magnitude - bound_);
+  return ofTail * factor(i) + logTerms_.slope(i, raw);
 }
 
 void Scaling::adopt(const Estimate& estimate) {

@@ -64,6 +64,16 @@ class Scaling {
     if (logTerms_.any()) addLogarithms(to, from, logTerms_.map());
     return largest;
   }
+  // The same in double precision.
+  void apply(const MatrixView<double>& to, const double* from) const;
+  // The derivative of that map for element i.
+  [[nodiscard]] double slope(Index i, double raw) const;
+  // Takes one sample of targets back to their units. Floats are too coarse for the offsets' remainders.
+  void invert(float* to, const float* from) const { destandardize(to, from, map(), extent_.size()); }
+  template <typename Scaled>
+  void invert(double* to, const Scaled* from) const {
+    for (Index i = 0; i < extent_.size(); ++i) to[i] = raw(i, from[i]);
+  }
   // One value each way, in double precision and with no regard to the tails or log terms.
   [[nodiscard]] double scaled(Index i, double raw) const { return (raw - offset(i)) * factor(i); }
   [[nodiscard]] double raw(Index i, double scaled) const { return scaled / factor(i) + offset(i); }
@@ -84,6 +94,8 @@ class Scaling {
   void declare(State state);
 
  private:
+  template <typename T>
+  [[nodiscard]] T withTail(Index i, T scaled) const;
   void treatTails(const MatrixView<float>& values) const;
 
   Extent extent_;

@@ -13,7 +13,7 @@ namespace {
 
 // The window holds about so many values, within these numbers of rows.
 constexpr Index valuesHeld = 1 << 15;
-constexpr Index fewestRows = 16;
+constexpr Index fewestInWindow = 16;
 constexpr Index mostRows = 256;
 
 // Each sample beyond the bound raises the alarm by one, and every sample lowers it by this. So it goes off when more
@@ -37,7 +37,7 @@ constexpr double weightOfFit = 4;
 }  // namespace
 
 StreamWindow::StreamWindow(Extent extent)
-    : extent_(extent), capacity_(std::clamp(valuesHeld / extent.size(), fewestRows, mostRows)) {}
+    : extent_(extent), capacity_(std::clamp(valuesHeld / extent.size(), fewestInWindow, mostRows)) {}
 
 void StreamWindow::allocate() {
   values_.resize(capacity_ * extent_.size());
@@ -47,7 +47,7 @@ void StreamWindow::allocate() {
 void StreamWindow::restart(Index samples) {
   counters_ = {};
   counters_[Settled] = 1;
-  beginStretch(std::max(weightOfFit * static_cast<double>(samples), static_cast<double>(fewestRows)));
+  beginStretch(std::max(weightOfFit * static_cast<double>(samples), static_cast<double>(fewestInWindow)));
 }
 
 void StreamWindow::beginStretch(double length) {
@@ -83,7 +83,7 @@ void StreamWindow::observe(const Scaling& scaling, Values sample) {
     counters_[Length] = capacity;
   } else {
     counters_[Alarm] = std::max(0.0, counters_[Alarm] + (isFar ? 1 : 0) - alarmDecay);
-    if (counters_[Alarm] >= alarmLevel && counters_[Length] > fewestRows) beginStretch(fewestRows);
+    if (counters_[Alarm] >= alarmLevel && counters_[Length] > fewestInWindow) beginStretch(fewestInWindow);
   }
 
   double& filled = counters_[Filled];
@@ -92,7 +92,7 @@ void StreamWindow::observe(const Scaling& scaling, Values sample) {
     sample.visit([&](const auto* values) { std::copy_n(values, size, row); });
   }
   const auto seen = static_cast<std::uint32_t>(std::clamp(++counters_[Seen], 0.0, longestStretch));
-  const bool isEarly = isSettling() && (isFar || seen < fewestRows || std::has_single_bit(seen) ||
+  const bool isEarly = isSettling() && (isFar || seen < fewestInWindow || std::has_single_bit(seen) ||
                                         scaling.state() != Scaling::State::Learned);
   isDue_ = filled >= 1 && (isEarly || seen >= counters_[Length]);
 }

@@ -11,6 +11,7 @@
 namespace modenet {
 namespace {
 
+// Filling holes converges linearly, and with many holes that takes some hundred sweeps.
 constexpr Index defaultIterations = 500;
 
 // Enough values to tell an error to a few percent, and few enough to leave the fit as good.

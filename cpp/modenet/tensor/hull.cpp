@@ -6,14 +6,36 @@
 
 #include "modenet/core/error.h"
 #include "modenet/kernels/elementwise.h"
-#include "modenet/linalg/cholesky.h"
-#include "modenet/linalg/lq.h"
+#include "modenet/linalg/dense.h"
 
 // Functions are the rows of a matrix here, by their values at the knots or at finer points.
 namespace modenet {
 namespace {
 
+// Each step towards the tight hull solves as many systems as there are vertices, each of that size.
 constexpr Index maxVertices = 32;
+
+// The curve is checked at about so many points, which leave a cubic little room to bulge between them.
+constexpr Index finePoints = 256;
+// The barrier's weight, summed over the points, starts here and falls by this factor at each step, to about 3e-6.
+constexpr double firstBarrier = 0.3;
+constexpr double barrierDecay = 0.93;
+constexpr int barrierSteps = 160;
+// A step is short enough for the determinant's quadratic model, and goes only this share of the way to a facet.
+constexpr double longestShrink = 0.5;
+constexpr double shareToFacet = 0.7;
+
+// An interior-point method must start clear of the facets.
+constexpr double startingMargin = 0.02;
+// Keeps a weight from rounding to below zero.
+constexpr double finalMargin = 1e-14;
+
+// The X with X·basis nearest to `functions`.
+Tensor coordinatesIn(const Tensor& basis, const Tensor& functions) {
+  std::optional<Tensor> coordinates = fitRows(basis, functions);
+  if (!coordinates) fail(ErrorKind::Value, {"The functions are too nearly dependent. Use lower ranks."});
+  return std::move(*coordinates);
+}
 
 // Orthogonal functions of mean square 1 that span these and the constant. The first is the constant 1.
 Tensor affineBasis(const Splines& axis) {
@@ -21,7 +43,7 @@ Tensor affineBasis(const Splines& axis) {
   const Tensor functions = axis.values().transposed();
   Tensor constant({1, knots});
   std::ranges::fill(constant.values(), 1.0);
-  const Tensor shares = fitRows(functions, constant);
+  const Tensor shares = coordinatesIn(functions, constant);
   Tensor missing = product(shares.matrix(), functions.matrix());
   addScaled(missing.data(), missing.data(), -1.0, constant.data(), knots);
   const bool spansConstant = squaredNorm(missing.data(), knots) < 1e-20 * static_cast<double>(knots);
@@ -32,7 +54,7 @@ Tensor affineBasis(const Splines& axis) {
   Tensor basis({functions.rows() + (spansConstant ? 0 : 1), knots});
   double* next = std::copy_n(constant.data(), knots, basis.data());
   for (Index i = 0; i < functions.rows(); ++i) next = i == replaced ? next : std::copy_n(functions.row(i), knots, next);
-  orthonormalizeRows(basis.matrix());
+  orthonormalizeRows(basis);
   scale(basis.data(), std::sqrt(static_cast<double>(knots)), basis.size());
   return basis;
 }
@@ -54,21 +76,10 @@ Tensor regularWeights(const Tensor& basis) {
 Tensor inscribedWeights(const Tensor& basis) {
   const Index k = basis.rows();
   const Tensor points = basis.transposed();
-  Tensor residuals = points;
+  const Shape farthest = mostIndependentRows(points, k);
   Tensor vertices({k, k});
-  for (Index vertex = 0; vertex < k; ++vertex) {
-    Index farthest = 0;
-    for (Index i = 1; i < points.rows(); ++i) {
-      if (squaredNorm(residuals.row(i), k) > squaredNorm(residuals.row(farthest), k) * (1 + 1e-9)) farthest = i;
-    }
-    std::copy_n(points.row(farthest), k, vertices.row(vertex));
-    const std::vector<double> direction(residuals.row(farthest), residuals.row(farthest) + k);
-    for (Index i = 0; i < points.rows(); ++i) {
-      const double along = dot<double>(residuals.row(i), direction.data(), k) / squaredNorm(direction.data(), k);
-      addScaled(residuals.row(i), residuals.row(i), -along, direction.data(), k);
-    }
-  }
-  return fitRows(vertices, points).transposed();
+  for (Index vertex = 0; vertex < k; ++vertex) std::copy_n(points.row(farthest[vertex]), k, vertices.row(vertex));
+  return coordinatesIn(vertices, points).transposed();
 }
 
 // Moves each facet of the simplex until it clears the curve by `margin`.
@@ -83,7 +94,7 @@ void enclose(Tensor& weights, const std::vector<double>& knots, double margin) {
 
 // The D of a Newton step w ← (I + D)·w on log det(I + D) + μ·Σ log w, with the weights still summing to one.
 // The determinant's curvature is bounded by ‖D‖²; then each row of D has its own small system.
-Tensor shrinkingStep(const Tensor& fine, double mu, ThreadPool& pool) {
+Tensor shrinkingStep(const Tensor& fine, double mu) {
   const Index k = fine.rows();
   Tensor step({k, k});
   std::vector<Tensor> inverses;
@@ -97,25 +108,26 @@ Tensor shrinkingStep(const Tensor& fine, double mu, ThreadPool& pool) {
     }
     gradient.data()[i] += 1;
     Tensor hessian = product(ratios.matrix(), ratios.matrix().transposed());
-    Tensor& inverse = inverses.emplace_back(Tensor::identity(k));
-    addScaled<double>(hessian.data(), inverse.data(), mu, hessian.data(), k * k);
-    if (!factorCholesky(hessian.matrix(), pool)) return Tensor::zeros({k, k});
-    for (Index j = 0; j < k; ++j) solveCholesky(hessian.matrix(), inverse.row(j));
+    const Tensor identity = Tensor::identity(k);
+    addScaled<double>(hessian.data(), identity.data(), mu, hessian.data(), k * k);
+    std::optional<Tensor> solved = fitRows(hessian, identity);
+    if (!solved) return Tensor::zeros({k, k});
+    const Tensor& inverse = inverses.emplace_back(std::move(*solved));
     std::copy_n(product(gradient.matrix(), inverse.matrix()).data(), k, step.row(i));
     addScaled<double>(inverseSum.data(), inverseSum.data(), 1, inverse.data(), k * k);
     addScaled<double>(stepSum.data(), stepSum.data(), 1, step.row(i), k);
   }
   // The Lagrange multiplier that makes the rows of D sum to zero.
-  if (!factorCholesky(inverseSum.matrix(), pool)) return Tensor::zeros({k, k});
-  solveCholesky(inverseSum.matrix(), stepSum.data());
+  const std::optional<Tensor> multiplier = fitRows(inverseSum, stepSum);
+  if (!multiplier) return Tensor::zeros({k, k});
   for (Index i = 0; i < k; ++i)
-    addScaled<double>(step.row(i), step.row(i), -1, product(stepSum.matrix(), inverses[i].matrix()).data(), k);
+    addScaled<double>(step.row(i), step.row(i), -1, product(multiplier->matrix(), inverses[i].matrix()).data(), k);
   return step;
 }
 
 // An interior-point method for the smallest simplex around the curve, which it checks between the knots too.
-void shrink(Tensor& weights, const std::vector<double>& knots, ThreadPool& pool) {
-  const Index perInterval = divideRoundingUp(256, std::ssize(knots));
+void shrink(Tensor& weights, const std::vector<double>& knots) {
+  const Index perInterval = divideRoundingUp(finePoints, std::ssize(knots));
   std::vector<double> points{knots.back()};
   for (Index i = 0; i < (std::ssize(knots) - 1) * perInterval; ++i) {
     const Index left = i / perInterval;
@@ -123,13 +135,13 @@ void shrink(Tensor& weights, const std::vector<double>& knots, ThreadPool& pool)
                                static_cast<double>(i % perInterval) / static_cast<double>(perInterval)));
   }
   Tensor fine = Splines(knots, weights.transposed()).sample(points).transposed();
-  double mu = 0.3 / static_cast<double>(points.size());
-  for (int iteration = 0; iteration < 160; ++iteration, mu *= 0.93) {
-    const Tensor step = shrinkingStep(fine, mu, pool);
+  double mu = firstBarrier / static_cast<double>(points.size());
+  for (int iteration = 0; iteration < barrierSteps; ++iteration, mu *= barrierDecay) {
+    const Tensor step = shrinkingStep(fine, mu);
     const Tensor change = product(step.matrix(), fine.matrix());
-    double length = std::min(1.0, 0.5 / std::sqrt(squaredNorm(step.data(), step.size())));
+    double length = std::min(1.0, longestShrink / std::sqrt(squaredNorm(step.data(), step.size())));
     for (Index i = 0; i < fine.size(); ++i) {
-      if (change.data()[i] < 0) length = std::min(length, -0.7 * fine.data()[i] / change.data()[i]);
+      if (change.data()[i] < 0) length = std::min(length, -shareToFacet * fine.data()[i] / change.data()[i]);
     }
     addScaled(fine.data(), fine.data(), length, change.data(), fine.size());
     addScaled<double>(weights.data(), weights.data(), length, product(step.matrix(), weights.matrix()).data(),
@@ -149,12 +161,11 @@ TensorProduct convexForm(const TensorProduct& function, Hull hull, ThreadPool& p
     const Tensor basis = affineBasis(axis);
     Tensor weights = hull == Hull::Snnn ? regularWeights(basis) : inscribedWeights(basis);
     if (hull == Hull::Cno && weights.rows() > 2) {
-      enclose(weights, axis.knots(), 0.02);
-      shrink(weights, axis.knots(), pool);
+      enclose(weights, axis.knots(), startingMargin);
+      shrink(weights, axis.knots());
     }
-    // The margin keeps a weight from rounding to below zero.
-    enclose(weights, axis.knots(), 1e-14);
-    const Tensor mix = fitRows(weights, axis.values().transposed());
+    enclose(weights, axis.knots(), finalMargin);
+    const Tensor mix = coordinatesIn(weights, axis.values().transposed());
     convex.core = modeProduct(convex.core, mix.matrix().transposed(), std::ssize(convex.axes), pool);
     convex.axes.emplace_back(axis.knots(), weights.transposed());
   }

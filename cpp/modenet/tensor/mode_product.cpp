@@ -133,14 +133,14 @@ void writeModeProduct(Tensor& result, const Tensor& tensor, const MatrixView<con
   const Index panels = divideRoundingUp(slabs.width, panelWidth);
   const bool gathers = inPlace || (panels > 1 && size > 8 && size <= cachedValues / panelWidth);
   std::vector<Tensor> scratch(pool.threads());
-  pool.forEachOfCost(slabs.count() * panels, cost, [&](Index task, int lane) {
+  pool.forEachOfCost(slabs.count() * panels, cost, [&](Index task, int thread) {
     const Index slab = task / panels;
     const Index first = task % panels * panelWidth;
     const Index width = std::min(panelWidth, slabs.widthOf(slab) - first);
     MatrixView<const double> panel = slabs.matrixOf(source, slab, size, fromPitch).block(0, first, size, width);
     if (gathers) {
-      if (scratch[lane].size() == 0) scratch[lane] = Tensor({size, std::min(panelWidth, slabs.widthOf(0))});
-      const MatrixView<double> copy = slabs.matrixAt(scratch[lane].data(), size, width);
+      if (scratch[thread].size() == 0) scratch[thread] = Tensor({size, std::min(panelWidth, slabs.widthOf(0))});
+      const MatrixView<double> copy = slabs.matrixAt(scratch[thread].data(), size, width);
       copyMatrix(slabs.lastMode ? copy.transposed() : copy, slabs.lastMode ? panel.transposed() : panel);
       panel = copy;
     }

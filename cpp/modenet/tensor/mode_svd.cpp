@@ -9,6 +9,7 @@
 #include "modenet/kernels/elementwise.h"
 #include "modenet/kernels/product.h"
 #include "modenet/linalg/cholesky.h"
+#include "modenet/linalg/dense.h"
 #include "modenet/linalg/gram.h"
 #include "modenet/linalg/lq.h"
 #include "modenet/linalg/square_svd.h"
@@ -18,8 +19,11 @@ namespace {
 
 // A Gram matrix gives σ to about 1e-15·σ₁²/(2σ). That is within 1e-12·σ₁ when no σ is below this share of σ₁.
 constexpr double safeForGram = 7e-4;
-constexpr Index panelWidth = 168;
+// A multiple of the kernels' tiles, with which a panel of some hundred rows stays in the second-level cache.
+constexpr Index columnsInPanel = 168;
+// So many panels go into one square before rounding begins to tell.
 constexpr Index panelsInRun = 32;
+// The SVD of a larger square would take minutes, and cannot be paused.
 constexpr Index maxSide = 4096;
 
 // A guess from a triangle's diagonal that the Gram matrix is not safe. A wrong guess either way costs only time.
@@ -38,17 +42,17 @@ class WideMatrix {
         layout_(layout),
         rows_(std::min(layout.size, layout.columns())),
         cols_(tensor.size() / rows_),
-        panels_(divideRoundingUp(cols_, panelWidth)),
+        panels_(divideRoundingUp(cols_, columnsInPanel)),
         pool_(&pool) {}
 
   // to = left·(this matrix)
   void multiplyFromLeft(const MatrixView<double>& to, const MatrixView<const double>& left) const {
     std::vector<Tensor> storage(pool_->threads());
     pool_->forEachOfCost(panels_, static_cast<double>(rows_ * cols_) * static_cast<double>(left.rows),
-                         [&](Index index, int lane) {
-                           if (storage[lane].size() == 0) storage[lane] = panelStorage();
-                           const MatrixView<double> panel = gather(storage[lane], index);
-                           multiply(to.block(0, index * panelWidth, left.rows, panel.cols), left, panel);
+                         [&](Index index, int thread) {
+                           if (storage[thread].size() == 0) storage[thread] = panelStorage();
+                           const MatrixView<double> panel = gather(storage[thread], index);
+                           multiply(to.block(0, index * columnsInPanel, left.rows, panel.cols), left, panel);
                          });
   }
 
@@ -77,8 +81,8 @@ class WideMatrix {
   using Fold = void (*)(Tensor& square, const MatrixView<double>& more, ThreadPool& pool);
 
   MatrixView<double> gather(Tensor& storage, Index index) const {
-    const Index first = index * panelWidth;
-    const MatrixView<double> panel = storage.matrix().block(0, 0, rows_, std::min(panelWidth, cols_ - first));
+    const Index first = index * columnsInPanel;
+    const MatrixView<double> panel = storage.matrix().block(0, 0, rows_, std::min(columnsInPanel, cols_ - first));
     if (rows_ == layout_.size) {
       gatherColumns(panel, data_, layout_, first);
       return panel;
@@ -91,7 +95,7 @@ class WideMatrix {
     return panel;
   }
 
-  [[nodiscard]] Tensor panelStorage() const { return Tensor({rows_, std::min(panelWidth, cols_)}); }
+  [[nodiscard]] Tensor panelStorage() const { return Tensor({rows_, std::min(columnsInPanel, cols_)}); }
 
   // Rounding grows with the number of panels that one square takes in, so a long run of them is folded in halves.
   Tensor foldPanels(Index first, Index end, Tensor& storage, Fold add, Fold merge) const {
@@ -127,7 +131,7 @@ class WideMatrix {
   // Saves forming a Gram matrix that would be thrown away.
   [[nodiscard]] bool sampleLooksDeficient() const {
     const Index n = rows_;
-    const Index sampled = divideRoundingUp(2 * n, panelWidth);
+    const Index sampled = divideRoundingUp(2 * n, columnsInPanel);
     if (panels_ < 8 * sampled) return false;
     Tensor lower = Tensor::zeros({n, n});
     Tensor storage = panelStorage();
@@ -150,12 +154,13 @@ Tensor leftVectors(const WideMatrix& transpose, const SquareSvd& svd, Index rank
   Tensor left = Tensor::zeros({rank, size});
   const Index known = std::min(rank, std::ssize(values));
   transpose.multiplyFromLeft(left.matrix(), svd.vectors(known, pool).matrix());
-  // Dividing by a small σ magnifies rounding, so those vectors are made orthogonal afresh.
-  Index sound = 0;
-  for (; sound < known && values[sound] > values[0] / 8; ++sound) {
-    scale(left.row(sound), 1 / std::sqrt(squaredNorm(left.row(sound), size)), size);
+  // Dividing by a small σ would magnify rounding, so if there is one the vectors are made orthogonal afresh.
+  constexpr double leastSafeShare = 1.0 / 8;
+  if (known == rank && values[rank - 1] > leastSafeShare * values[0]) {
+    for (Index i = 0; i < rank; ++i) scale(left.row(i), 1 / std::sqrt(squaredNorm(left.row(i), size)), size);
+  } else {
+    orthonormalizeRows(left);
   }
-  orthonormalizeRows(left.matrix(), sound);
   return left;
 }
 

@@ -11,6 +11,7 @@
 namespace modenet {
 
 void requireKnots(std::span<const double> knots, std::string_view name) {
+  // The inner products of the splines are a dense matrix of this side, which has to be factorized.
   constexpr Index maxKnots = 1024;
   if (knots.empty() || std::ssize(knots) > maxKnots)
     fail(ErrorKind::Shape, {name, " has ", knots.size(), " points, but it must have 1 to ", maxKnots, "."});
@@ -84,7 +85,10 @@ void Splines::evaluate(double at, double* out, int derivative) const {
     for (Index j = 0; j < width; ++j) out[j] = derivative == 0 ? values_.data()[j] : 0;
     return;
   }
-  const Index i = std::upper_bound(knots_.begin() + 1, knots_.end() - 1, at) - knots_.begin() - 1;
+  at = std::min(std::max(at, knots_.front()), knots_.back());
+  // A binary search without branches, which std::upper_bound would mispredict on a moving parameter.
+  Index i = 0;
+  for (Index left = std::ssize(knots_) - 1; left > 1; left -= left / 2) i += knots_[i + left / 2] <= at ? left / 2 : 0;
   const double h = knots_[i + 1] - knots_[i];
   const double t = (at - knots_[i]) / h;
   const double s = 1 - t;
@@ -92,8 +96,8 @@ void Splines::evaluate(double at, double* out, int derivative) const {
   std::array<double, 4> w{s * s * (1 + 2 * t), t * t * (1 + 2 * s), h * t * s * s, -h * t * t * s};
   if (derivative == 1) w = {-6 * t * s / h, 6 * t * s / h, s * (s - 2 * t), t * (t - 2 * s)};
   if (derivative == 2) w = {6 * (t - s) / h / h, 6 * (s - t) / h / h, (6 * t - 4) / h, (6 * t - 2) / h};
-  const double* values = values_.row(i);
-  const double* slopes = slopes_.row(i);
+  const double* values = values_.data() + i * width;
+  const double* slopes = slopes_.data() + i * width;
   for (Index j = 0; j < width; ++j)
     out[j] = w[0] * values[j] + w[1] * values[width + j] + w[2] * slopes[j] + w[3] * slopes[width + j];
 }

@@ -7,7 +7,7 @@
 #include "modenet/core/error.h"
 #include "modenet/kernels/product.h"
 #include "modenet/linalg/cholesky.h"
-#include "modenet/linalg/lq.h"
+#include "modenet/linalg/dense.h"
 
 namespace modenet {
 namespace {
@@ -37,7 +37,62 @@ TpForm decompose(const Grid& grid, const std::vector<Tensor>& massFactors, const
   return form;
 }
 
+void requireWithinKnots(double value, const std::vector<double>& knots, std::string_view name) {
+  const double low = knots.front();
+  const double high = knots.back();
+  // A value may have been through float32 on its way here. But a narrow range must not be widened noticeably for that.
+  constexpr double float32Rounding = 1.2e-7;
+  constexpr double mostWidening = 1e-4;
+  const double slack = std::min(float32Rounding * std::max(std::abs(low), std::abs(high)),
+                                low < high ? mostWidening * (high - low) : HUGE_VAL);
+  if (value >= low - slack && value <= high + slack) return;
+  fail(ErrorKind::Value, {name, " is ", value, ", but it must be within the model's range, ", low, " to ", high,
+                          std::isfinite(value) ? ". Pass { clamp: true } to use the nearest end." : "."});
+}
+
 }  // namespace
+
+TensorProduct TensorProduct::assemble(Grid grid, std::vector<Tensor> functions, Tensor core) {
+  const Index count = std::ssize(grid);
+  if (core.order() != count + 1 || functions.size() != grid.size())
+    fail(ErrorKind::Shape, {"A core has shape ", describe(core.shape()), " for ", count, " parameters."});
+  requireFinite<double>(core.values(), core.shape(), "core");
+  TensorProduct product{{}, std::move(core)};
+  for (Index axis = 0; axis < count; ++axis) {
+    if (functions[axis].shape() != Shape{std::ssize(grid[axis]), product.core.shape()[axis]})
+      fail(ErrorKind::Shape, {"The weighting functions of axis ", axis, " do not match the grid and the core."});
+    requireFinite<double>(functions[axis].values(), functions[axis].shape(), "functions");
+    product.axes.emplace_back(std::move(grid[axis]), std::move(functions[axis]));
+  }
+  return product;
+}
+
+void TensorProduct::requireInRange(const OperatingPoints& points, Index count,
+                                   std::span<const std::string> names) const {
+  const double* value = points.values;
+  if (points.shared) count = 1;
+  for (Index row = 0; row < count; ++row) {
+    for (std::size_t axis = 0; axis < axes.size(); ++axis, ++value) {
+      const std::vector<double>& knots = axes[axis].knots();
+      if ((*value >= knots.front() && *value <= knots.back()) || (points.clamp && std::isfinite(*value))) continue;
+      const std::string name = axis < names.size() ? join({"Parameter \"", names[axis], "\""})
+                                                   : join({"Parameter ", axis, " (p[", axis, "])"});
+      requireWithinKnots(*value, knots, count > 1 ? join({name, " in row ", row}) : name);
+    }
+  }
+}
+
+Tensor TensorProduct::weightingFunctions(Index axis, std::span<const double> values) const {
+  for (const double value : values) requireWithinKnots(value, axes[axis].knots(), "A value");
+  return axes[axis].sample(values);
+}
+
+void TensorProduct::evaluate(const OperatingPoints& points, Index count, double* values) const {
+  requireInRange(points, count);
+  std::vector<double> scratch(2 * termCount());
+  for (Index row = 0; row < count; ++row)
+    evaluate(points.of(row, std::ssize(axes)), values + row * valueCount(), scratch.data());
+}
 
 void TensorProduct::termWeights(const double* point, double* weights) const {
   double* functions = weights + termCount();
@@ -80,38 +135,11 @@ TpForm tpTransform(const TensorProduct& function, HosvdOptions options, ThreadPo
     factors.push_back(massFactor(axis.knots(), pool));
     const Tensor weighted = product(axis.values().matrix().transposed(), factors.back().matrix());
     bases.push_back(weighted);
-    orthonormalizeRows(bases.back().matrix());
+    orthonormalizeRows(bases.back());
     const Tensor coordinates = product(bases.back().matrix(), weighted.matrix().transposed());
     core = modeProduct(core, coordinates.matrix(), std::ssize(bases) - 1, pool);
   }
   return decompose(grid, factors, bases, std::move(core), std::move(options), pool);
-}
-
-double withinKnots(double value, const std::vector<double>& knots, std::string_view name, bool clamp) {
-  const double low = knots.front();
-  const double high = knots.back();
-  if (value >= low && value <= high) return value;
-  // A value may have been through float32 on its way here.
-  const double slack =
-      std::min(1.2e-7 * std::max(std::abs(low), std::abs(high)), low < high ? 1e-4 * (high - low) : HUGE_VAL);
-  if (!std::isfinite(value) || (!clamp && (value < low - slack || value > high + slack))) {
-    fail(ErrorKind::Value, {name, " is ", value, ", but it must be within the model's range, ", low, " to ", high,
-                            std::isfinite(value) ? ". Pass { clamp: true } to use the nearest end." : "."});
-  }
-  return std::clamp(value, low, high);
-}
-
-void admitPoints(const TensorProduct& product, double* points, Index count, bool clamp,
-                 std::span<const std::string> names) {
-  for (Index row = 0; row < count; ++row) {
-    for (std::size_t axis = 0; axis < product.axes.size(); ++axis, ++points) {
-      const std::vector<double>& knots = product.axes[axis].knots();
-      if (*points >= knots.front() && *points <= knots.back()) continue;
-      const std::string name = axis < names.size() ? join({"Parameter \"", names[axis], "\""})
-                                                   : join({"Parameter ", axis, " (p[", axis, "])"});
-      *points = withinKnots(*points, knots, count > 1 ? join({name, " in row ", row}) : name, clamp);
-    }
-  }
 }
 
 }  // namespace modenet

@@ -9,10 +9,22 @@ namespace modenet {
 
 using Grid = std::vector<std::vector<double>>;
 
+// The parameters of some rows, in the caller's memory.
+struct OperatingPoints {
+  const double* values = nullptr;  // [rows][axes], or just [axes] if all the rows share one point
+  bool shared = false;
+  bool clamp = false;  // a value outside its range then stands for the nearest end, and is no error
+
+  [[nodiscard]] const double* of(Index row, Index axes) const { return values + (shared ? 0 : row * axes); }
+};
+
 // core ⊠ₙ wₙ(pₙ), eq. 3 of Rövid et al.: an array that varies smoothly with several parameters.
 struct TensorProduct {
   std::vector<Splines> axes;  // the weighting functions
   Tensor core;                // [rank of each axis..., values]
+
+  // From each axis's weighting functions at its knots, [knots, rank]. Refuses parts that do not fit together.
+  static TensorProduct assemble(Grid grid, std::vector<Tensor> functions, Tensor core);
 
   // The product of the ranks.
   [[nodiscard]] Index termCount() const { return core.size() / valueCount(); }
@@ -25,7 +37,19 @@ struct TensorProduct {
 
   // `scratch` is as `weights` above.
   void evaluate(const double* point, double* values, double* scratch) const;
+
+  // The same for `count` points, which it checks first. `values` is [count][valueCount].
+  void evaluate(const OperatingPoints& points, Index count, double* values) const;
+
+  // Refuses a parameter that is outside its knots by more than rounding. Without `names`, errors say "p[0]" and so on.
+  void requireInRange(const OperatingPoints& points, Index count, std::span<const std::string> names = {}) const;
+
+  // One axis's weighting functions at values within its range, [values, rank].
+  [[nodiscard]] Tensor weightingFunctions(Index axis, std::span<const double> values) const;
 };
+
+// A tolerance that drops what rounding has put into a sampled function, and nothing else.
+inline constexpr double samplingTolerance = 1e-10;
 
 struct TpForm {
   TensorProduct product;
@@ -39,12 +63,5 @@ TpForm tpTransform(const Grid& grid, Tensor samples, HosvdOptions options, Threa
 
 // The same for a function that is already in tensor-product form.
 TpForm tpTransform(const TensorProduct& function, HosvdOptions options, ThreadPool& pool);
-
-// Refuses a parameter outside its knots by more than rounding, unless it is to be clamped. Returns the value to use.
-double withinKnots(double value, const std::vector<double>& knots, std::string_view name, bool clamp);
-
-// The same, in place, for points of [count][axes]. With no `names`, errors call the parameters "p[0]" and so on.
-void admitPoints(const TensorProduct& product, double* points, Index count, bool clamp,
-                 std::span<const std::string> names = {});
 
 }  // namespace modenet

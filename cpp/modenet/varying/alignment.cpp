@@ -12,7 +12,9 @@
 namespace modenet {
 namespace {
 
+// Each layer's best order depends on its neighbours', and a few rounds settle them.
 constexpr int sweeps = 4;
+// Finding the best order takes time by the cube of the units.
 constexpr Index maxUnits = 512;
 
 enum Axis : std::uint8_t { Channel, Row, Col };
@@ -130,7 +132,7 @@ void alignLayer(const Architecture& architecture, Index layer, double sign, std:
   for (const Axis axis : {Row, Col, Channel, Row, Col}) {
     const Extent extent = layers[layer].output;
     const Index units = axis == Row ? extent.rows : axis == Col ? extent.cols : extent.channels;
-    const bool isDense = layers[layer].spec.shape.size() == 1;
+    const bool isDense = layers[layer].spec.kind() == LayerKind::Dense;
     if ((units == 1 && (axis == Channel || (isDense && axis == Row))) || units > maxUnits) continue;
     alignAxis(slicesOf(architecture, layer, axis), layers[layer].spec.activation, weights, reference);
   }
@@ -150,7 +152,7 @@ void align(const Architecture& architecture, double* weights, const double* refe
     for (Index layer = 0; layer < std::ssize(architecture.layers()); ++layer) {
       std::vector<double> flipped = best;
       alignLayer(architecture, layer, 1, best, reference);
-      if (architecture.layers()[layer].spec.shape.size() == 1) continue;
+      if (architecture.layers()[layer].spec.kind() == LayerKind::Dense) continue;
       alignLayer(architecture, layer, -1, flipped, reference);
       if (distance(flipped) < distance(best)) best = std::move(flipped);
     }

@@ -7,6 +7,7 @@
 namespace modenet {
 namespace {
 
+// A fit has a network at each node, and an unknown for each knot of each function, so these bound its time.
 constexpr Index maxKnots = 32;
 constexpr double maxNodes = 4096;
 

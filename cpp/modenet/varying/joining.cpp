@@ -1,6 +1,7 @@
 #include "modenet/varying/joining.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "modenet/core/error.h"
 #include "modenet/kernels/elementwise.h"
@@ -46,7 +47,7 @@ void alignAll(const Architecture& architecture, Tensor& weights, const Shape& si
 }  // namespace
 
 VaryingModel joinLocalModels(const Grid& grid, const std::vector<const Model*>& models, const Reduction& reduction,
-                             bool aligns, ThreadPool& pool) {
+                             bool aligns, ThreadPool& pool, std::vector<std::string> names) {
   const Shape sizes = sizesOf(grid);
   const Index nodes = checkedSize(sizes, 1, "grid");
   if (grid.empty() || std::ssize(models) != nodes) {
@@ -55,7 +56,7 @@ VaryingModel joinLocalModels(const Grid& grid, const std::vector<const Model*>& 
   }
   Index middle = 0;
   for (const Index size : sizes) middle = middle * size + size / 2;
-  auto common = std::make_shared<Model>(models[middle]->architecture.spec(), 1);
+  auto common = std::make_shared<Model>(models[middle]->architecture.spec(), std::nullopt);
   common->adoptScaling(*models[middle]);
   const Architecture& architecture = common->architecture;
   reduction.validate(std::ssize(architecture.layers()), std::ssize(grid));
@@ -76,7 +77,7 @@ VaryingModel joinLocalModels(const Grid& grid, const std::vector<const Model*>& 
     std::ranges::copy(*converted, weights.row(node));
   }
   if (aligns) alignAll(architecture, weights, sizes, middle);
-  return {common, productsOf(stack(weights, architecture, grid, reduction, pool)), pool};
+  return {common, productsOf(stack(weights, architecture, grid, reduction, pool)), pool, std::move(names)};
 }
 
 }  // namespace modenet

@@ -11,6 +11,11 @@
 namespace modenet {
 namespace {
 
+// The last layer acts linearly, so its ranks are the safest to raise.
+constexpr double favourOfLastLayer = 2;
+// At rank 1 a layer is all but constant along an axis, and the joint fit could not mend that.
+constexpr double favourOfSecondRank = 10;
+
 Index sizeAt(const Shape& ranks, const TensorProduct& layer) {
   Index core = layer.valueCount();
   Index functions = 0;
@@ -100,8 +105,8 @@ std::vector<Shape> ranksWithin(Index budget, const std::vector<TpForm>& forms,
         Shape grown = ranks[layer];
         ++grown[axis];
         const Index cost = sizeAt(grown, forms[layer].product) - sizeAt(ranks[layer], forms[layer].product);
-        // The last layer acts linearly, so its ranks are the safest; and no axis should be left constant.
-        const double favour = (layer + 1 == forms.size() ? 2 : 1) * (rank == 1 ? 10 : 1);
+        const double favour =
+            (layer + 1 == forms.size() ? favourOfLastLayer : 1) * (rank == 1 ? favourOfSecondRank : 1);
         const double worth = favour * values[rank] / std::sqrt(static_cast<double>(cost));
         if (cost > budget || worth <= bestWorth) continue;
         best = &rank;

@@ -6,8 +6,7 @@
 
 #include "modenet/core/error.h"
 #include "modenet/kernels/elementwise.h"
-#include "modenet/network/loss.h"
-#include "modenet/network/runner.h"
+#include "modenet/varying/stacking.h"
 
 namespace modenet {
 
@@ -38,8 +37,9 @@ Index parameterCount(const std::vector<TensorProduct>& layers) {
   return count;
 }
 
-VaryingModel::VaryingModel(std::shared_ptr<Model> local, std::vector<TensorProduct> layers, ThreadPool& pool)
-    : local_(std::move(local)), layers_(std::move(layers)), pool_(&pool) {
+VaryingModel::VaryingModel(std::shared_ptr<Model> local, std::vector<TensorProduct> layers, ThreadPool& pool,
+                           std::vector<std::string> names)
+    : local_(std::move(local)), layers_(std::move(layers)), pool_(&pool), names_(std::move(names)) {
   const std::vector<Layer>& structure = local_->architecture.layers();
   const auto fits = [&](const TensorProduct& product, const Layer& layer) {
     return product.valueCount() == layer.size && !product.axes.empty() &&
@@ -55,82 +55,97 @@ Grid VaryingModel::grid() const {
   return grid;
 }
 
-void VaryingModel::admit(double* points, Index count, bool clamp) const {
-  admitPoints(layers_[0], points, count, clamp, names);
-}
-
-void VaryingModel::reserveLanes(Index count) {
+void VaryingModel::reserveWorkspaces(Index count) {
   const Architecture& architecture = local_->architecture;
-  while (std::ssize(lanes_) < count) {
+  while (std::ssize(workspaces_) < count) {
     Index terms = 1;
     for (const TensorProduct& layer : layers_) terms = std::max(terms, layer.termCount());
-    lanes_.push_back({Pass<double>(architecture, blockCapacity(architecture)),
-                      std::vector<double>(architecture.parameterCount()), std::vector<double>(axisCount(), NAN),
-                      std::vector<double>(2 * terms)});
+    workspaces_.push_back({Pass<double>(architecture.footprint(), architecture.blockCapacity()),
+                           std::vector<double>(architecture.parameterCount()), std::vector<double>(axisCount(), NAN),
+                           std::vector<double>(2 * terms)});
   }
 }
 
-void VaryingModel::moveTo(Lane& lane, const double* point) const {
-  if (std::equal(lane.point.begin(), lane.point.end(), point)) return;
-  for (std::size_t axis = 0; axis < lane.point.size(); ++axis) lane.point[axis] = point[axis];
-  double* weights = lane.weights.data();
+void VaryingModel::moveTo(Workspace& workspace, const double* point) const {
+  if (std::equal(workspace.point.begin(), workspace.point.end(), point)) return;
+  for (std::size_t axis = 0; axis < workspace.point.size(); ++axis) workspace.point[axis] = point[axis];
+  double* weights = workspace.weights.data();
   for (const TensorProduct& layer : layers_) {
-    layer.evaluate(point, weights, lane.scratch.data());
+    layer.evaluate(point, weights, workspace.scratch.data());
     weights += layer.valueCount();
   }
 }
 
-const std::vector<double>& VaryingModel::weightsAt(const double* point) {
-  reserveLanes(1);
-  moveTo(lanes_[0], point);
-  return lanes_[0].weights;
+void VaryingModel::freezeInto(Model& network, const OperatingPoints& point) {
+  if (network.architecture.spec() != local_->architecture.spec())
+    fail(ErrorKind::Shape, {"The network does not have the model's local structure."});
+  requireInRange(point, 1);
+  reserveWorkspaces(1);
+  moveTo(workspaces_[0], point.values);
+  std::ranges::transform(workspaces_[0].weights, network.weights.begin(),
+                         [](double weight) { return static_cast<float>(weight); });
+  network.adoptScaling(*local_);
 }
 
-void VaryingModel::predictBlock(Lane& lane, const double* inputs, Index count, double* outputs) const {
-  const Scaling& in = local_->inputScaling;
-  for (Index s = 0; s < count; ++s) {
-    const MatrixView<double> to = lane.pass.input(s, count);
-    for (Index row = 0, i = 0; row < to.rows; ++row) {
-      for (Index col = 0; col < to.cols; ++col, ++i, ++inputs) {
-        to(row, col) = in.scaled(i, *inputs);
-        if (in.logTerms().any()) to(row, col) += in.logTerms().at(i, *inputs);
-      }
-    }
-  }
-  const Index size = local_->architecture.output().size();
-  const double* scores = lane.pass.forward(lane.weights.data(), count);
-  if (local_->architecture.spec().classifies) {
-    softmax<double>(outputs, {scores, count, size});
-    return;
-  }
-  const Scaling& out = local_->targetScaling;
-  for (Index s = 0; s < count; ++s) {
-    for (Index i = 0; i < size; ++i) *outputs++ = out.raw(i, *scores++);
-  }
+const double* VaryingModel::answer(Workspace& workspace, const double* point, const double* inputs, Index count) const {
+  moveTo(workspace, point);
+  return workspace.pass.forward(local_->architecture.operations(), local_->contextFor(workspace.weights.data(), count),
+                                inputs);
 }
 
-void VaryingModel::predict(const double* points, Index pointStride, const double* inputs, Index count,
-                           double* outputs) {
+const double* VaryingModel::answerAt(const double* point, const double* inputs) {
+  if (workspaces_.empty()) reserveWorkspaces(1);
+  return answer(workspaces_[0], point, inputs, 1);
+}
+
+void VaryingModel::predict(const OperatingPoints& points, const double* inputs, Index count, double* outputs) {
   const Architecture& architecture = local_->architecture;
   const Index in = architecture.input().size();
   const Index out = architecture.output().size();
-  const double cost = count == 1 ? 0 : 2 * forwardCost(architecture) * static_cast<double>(count);
+  const Index axes = axisCount();
+  requireInRange(points, count);
+  if (!allFinite(inputs, count * in)) requireFinite<double>({inputs, inputs + count * in}, Shape{count, in}, "inputs");
+  if (count == 1) {
+    const double* answers = answerAt(points.values, inputs);
+    for (Index i = 0; i < out; ++i) outputs[i] = answers[i];
+    return;
+  }
+  // Doubles fill half as many lanes as floats do.
+  const double cost = 2 * architecture.forwardCost() * static_cast<double>(count);
   const Index shares = std::min<Index>(count, pool_->threadsFor(cost));
-  reserveLanes(shares);
+  reserveWorkspaces(shares);
   pool_->forEach(shares, cost, [&](Index share, int) {
-    Lane& lane = lanes_[share];
+    Workspace& workspace = workspaces_[share];
     const Selection rows = Selection{0, count}.share(share, shares);
     for (Index first = rows.first, end = rows.first + rows.count; first < end;) {
-      const double* point = points + first * pointStride;
-      Index run = 1;
-      while (run < std::min(end - first, lane.pass.capacity()) &&
-             std::equal(point, point + pointStride, point + run * pointStride))
-        ++run;
-      moveTo(lane, point);
-      predictBlock(lane, inputs + first * in, run, outputs + first * out);
+      const double* point = points.of(first, axes);
+      const Index most = std::min(end - first, workspace.pass.capacity());
+      Index run = points.shared ? most : 1;
+      while (run < most && std::equal(point, point + axes, point + run * axes)) ++run;
+      const double* answers = answer(workspace, point, inputs + first * in, run);
+      for (Index i = 0; i < run * out; ++i) outputs[first * out + i] = answers[i];
       first += run;
     }
   });
+}
+
+std::vector<TpForm> VaryingModel::canonicalForms() const {
+  Reduction same;
+  for (const TensorProduct& layer : layers_)
+    same.ranks.emplace_back(layer.core.shape().begin(), layer.core.shape().end() - 1);
+  return decomposed(same);
+}
+
+VaryingModel::Truncation VaryingModel::truncated(const Reduction& reduction) const {
+  std::vector<TpForm> forms = decomposed(reduction);
+  double lost = 0;
+  double total = 0;
+  for (const TpForm& form : forms) {
+    const double squares = squaredNorm(form.singularValues[0].data(), std::ssize(form.singularValues[0]));
+    lost += squares * form.relativeError * form.relativeError;
+    total += squares;
+  }
+  return {{local_, productsOf(std::move(forms)), *pool_, names_}, total > 0 ? std::sqrt(lost / total) : 0};
 }
 
 std::vector<TpForm> VaryingModel::decomposed(const Reduction& reduction) const {

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "modenet/network/model.h"
-#include "modenet/network/pass.h"
 #include "modenet/tensor/tensor_product.h"
 
 namespace modenet {
@@ -25,45 +24,61 @@ struct Reduction {
 // weighting functions for each layer (Rövid et al., section 3).
 class VaryingModel {
  public:
-  // `local` gives the local networks' structure and scaling; its own weights play no part.
-  VaryingModel(std::shared_ptr<Model> local, std::vector<TensorProduct> layers, ThreadPool& pool);
+  struct Truncation;
+
+  // `local` gives the local networks' structure and scaling; its own weights play no part. Errors call the parameters
+  // by their `names`, or else "p[0]" and so on.
+  VaryingModel(std::shared_ptr<Model> local, std::vector<TensorProduct> layers, ThreadPool& pool,
+               std::vector<std::string> names = {});
 
   [[nodiscard]] const std::shared_ptr<Model>& local() const { return local_; }
   [[nodiscard]] const std::vector<TensorProduct>& layers() const { return layers_; }
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
   [[nodiscard]] Index axisCount() const { return std::ssize(layers_[0].axes); }
   [[nodiscard]] Grid grid() const;
 
-  // What errors call the parameters. Empty for "p[0]" and so on.
-  std::vector<std::string> names;
+  void requireInRange(const OperatingPoints& points, Index count) const {
+    layers_[0].requireInRange(points, count, names_);
+  }
 
-  // Refuses or clamps, in place, the parameters of [count][axes] that lie outside the grid.
-  void admit(double* points, Index count, bool clamp) const;
+  // Raw inputs to raw outputs or probabilities.
+  void predict(const OperatingPoints& points, const double* inputs, Index count, double* outputs);
 
-  // The local network's weights at a point that has been admitted. They last until the next call.
-  const std::vector<double>& weightsAt(const double* point);
+  // The same for one row that has been checked. The answer lasts until the next call.
+  const double* answerAt(const double* point, const double* inputs);
 
-  // Raw inputs to raw outputs or probabilities. `pointStride` is 0 when all the rows share one point.
-  void predict(const double* points, Index pointStride, const double* inputs, Index count, double* outputs);
+  // Gives a network of the local structure the weights at one point, and the scaling.
+  void freezeInto(Model& network, const OperatingPoints& point);
 
-  // The layers in canonical form, truncated.
-  [[nodiscard]] std::vector<TpForm> decomposed(const Reduction& reduction) const;
+  // Each layer's HOSVD at its own ranks, which drops nothing, with the singular values.
+  [[nodiscard]] std::vector<TpForm> canonicalForms() const;
+
+  [[nodiscard]] Truncation truncated(const Reduction& reduction) const;
 
  private:
-  struct Lane {
+  // What one thread needs to predict.
+  struct Workspace {
     Pass<double> pass;
     std::vector<double> weights;
     std::vector<double> point;  // that of the weights
     std::vector<double> scratch;
   };
 
-  void reserveLanes(Index count);
-  void moveTo(Lane& lane, const double* point) const;
-  void predictBlock(Lane& lane, const double* inputs, Index count, double* outputs) const;
+  void reserveWorkspaces(Index count);
+  void moveTo(Workspace& workspace, const double* point) const;
+  const double* answer(Workspace& workspace, const double* point, const double* inputs, Index count) const;
+  [[nodiscard]] std::vector<TpForm> decomposed(const Reduction& reduction) const;
 
   std::shared_ptr<Model> local_;
   std::vector<TensorProduct> layers_;
   ThreadPool* pool_;
-  std::vector<Lane> lanes_;
+  std::vector<std::string> names_;
+  std::vector<Workspace> workspaces_;
+};
+
+struct VaryingModel::Truncation {
+  VaryingModel model;
+  double weightError;  // relative, in L2 over the parameters' ranges
 };
 
 // The numbers in the cores and weighting functions.

@@ -1,0 +1,58 @@
+#include "operations.h"
+
+#include <algorithm>
+#include <array>
+
+#include "network_options.h"
+
+namespace modenet::embind {
+namespace {
+
+constexpr std::array productAxisNames{"channels", "rows", "cols", "all"};
+
+// Gives each operation's kind, and what an exporter needs to know of it besides its shapes.
+struct Describe {
+  const Architecture& architecture;
+
+  [[nodiscard]] val nameOfWeightsAt(Index offset) const {
+    return toValue(architecture.nameOf(*std::ranges::find(architecture.blocks(), offset, &WeightBlock::offset)));
+  }
+
+  val operator()(const ScaleInputs& /*operation*/) const { return object({{"kind", "scaleInputs"}}); }
+  val operator()(const ModeProduct& product) const {
+    return object({{"kind", "modeProduct"},
+                   {"axis", nameOf(product.role, productAxisNames)},
+                   {"weights", nameOfWeightsAt(product.offset)}});
+  }
+  val operator()(const BiasActivation& operation) const {
+    return object({{"kind", "biasActivation"},
+                   {"activation", nameOf(operation.activation, activationNames)},
+                   {"bias", operation.biasOffset ? nameOfWeightsAt(*operation.biasOffset) : val::undefined()}});
+  }
+  val operator()(const Dropout& /*operation*/) const { return object({{"kind", "dropout"}}); }
+  val operator()(const BeginResidual& /*operation*/) const { return object({{"kind", "beginResidual"}}); }
+  val operator()(const EndResidual& /*operation*/) const { return object({{"kind", "endResidual"}}); }
+  val operator()(const Flatten& /*operation*/) const { return object({{"kind", "flatten"}}); }
+  val operator()(const Cells& cells) const {
+    Shape indices(cells.count);
+    for (Index k = 0; k < cells.count; ++k) indices[k] = cells.cellOf(k).line * cells.extent.cols + cells.cellOf(k).col;
+    return object({{"kind", "cells"}, {"indices", indices}});
+  }
+  val operator()(const Softmax& /*operation*/) const { return object({{"kind", "softmax"}}); }
+  val operator()(const UnscaleOutputs& /*operation*/) const { return object({{"kind", "unscaleOutputs"}}); }
+};
+
+val fromExtent(Extent extent) { return toValue(Shape{extent.channels, extent.rows, extent.cols}); }
+
+}  // namespace
+
+val describeOperations(const Architecture& architecture) {
+  return listOf(architecture.operations(), [&](const Operation& operation) {
+    val description = std::visit(Describe{architecture}, operation);
+    description.set("input", fromExtent(inputOf(operation)));
+    description.set("output", fromExtent(outputOf(operation)));
+    return description;
+  });
+}
+
+}  // namespace modenet::embind

@@ -1,0 +1,85 @@
+#include "modenet/dynamic/dynamic_fit.h"
+
+#include <utility>
+
+#include "modenet/core/error.h"
+#include "modenet/kernels/elementwise.h"
+
+namespace modenet {
+namespace {
+
+void requireFittable(std::span<const Record> records, Index axes, const Lags& lags) {
+  lags.validate();
+  double rows = 0;
+  for (std::size_t r = 0; r < records.size(); ++r) {
+    const Record& record = records[r];
+    if (record.steps <= lags.history()) {
+      fail(ErrorKind::Shape,
+           {"records[", r, "] has ", record.steps, " steps, but these lags need more than ", lags.history(), "."});
+    }
+    const auto requireFiniteSeries = [&](const double* values, Index steps, Index width, const char* name) {
+      requireFinite<double>({values, values + steps * width}, Shape{steps, width}, join({"records[", r, "].", name}));
+    };
+    requireFiniteSeries(record.points.values, record.points.shared ? 1 : record.steps, axes, "parameters");
+    requireFiniteSeries(record.inputs, record.steps, lags.inputs, "inputs");
+    requireFiniteSeries(record.outputs, record.steps, lags.outputs, "outputs");
+    rows += static_cast<double>(record.steps);
+  }
+  requireFits(rows * static_cast<double>(lags.regressors()) * sizeof(float), "The table of lagged values");
+}
+
+// A row for a static fit from each step that has all its regressors.
+class LaggedRows {
+ public:
+  LaggedRows(std::span<const Record> records, Index axes, const Lags& lags) : axes_(axes) {
+    requireFittable(records, axes, lags);
+    std::vector<double> regressors(lags.regressors());
+    for (const Record& record : records) {
+      for (Index t = lags.history(); t < record.steps; ++t, ++count_) {
+        for (Index axis = 0; axis < axes; ++axis) parameters_.push_back(record.points.of(t, axes)[axis]);
+        lags.writeRegressors(record.inputs, record.outputs, t, regressors.data());
+        for (const double value : regressors) inputs_.push_back(static_cast<float>(value));
+        for (Index j = 0; j < lags.outputs; ++j)
+          steps_.push_back(static_cast<float>(record.outputs[t * lags.outputs + j] - regressors[j]));
+      }
+    }
+  }
+
+  [[nodiscard]] Measurements measurements() const {
+    return {{count_, inputs_.data(), steps_.data()}, parameters_.data(), axes_};
+  }
+
+ private:
+  Index axes_;
+  Index count_ = 0;
+  std::vector<double> parameters_;
+  std::vector<float> inputs_;
+  std::vector<float> steps_;
+};
+
+VaryingOptions matching(VaryingOptions options, const Lags& lags) {
+  if (options.local.input != Shape{lags.regressors()} || options.local.output != Shape{lags.outputs})
+    fail(ErrorKind::Shape, {"The lags do not match the local network."});
+  return options;
+}
+
+}  // namespace
+
+DynamicFit::DynamicFit(std::span<const Record> records, Index axes, const Lags& lags, VaryingOptions options,
+                       ThreadPool& pool)
+    : lags_(lags),
+      job_(LaggedRows(records, axes, lags).measurements(), matching(std::move(options), lags), pool),
+      rest_(lags.outputs) {
+  // A record is taken to start at rest.
+  for (const Record& record : records)
+    addScaled(rest_.data(), rest_.data(), 1 / static_cast<double>(records.size()), record.outputs, lags.outputs);
+}
+
+DynamicFit::DynamicFit(std::span<const Record> records, const DynamicModel& model, VaryingOptions options,
+                       ThreadPool& pool)
+    : lags_(model.lags()),
+      job_(LaggedRows(records, model.network().axisCount(), lags_).measurements(), model.network(), std::move(options),
+           pool),
+      rest_(model.rest()) {}
+
+}  // namespace modenet

@@ -1,0 +1,47 @@
+#include "modenet/dynamic/dynamic_model.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "modenet/core/error.h"
+#include "modenet/kernels/elementwise.h"
+
+namespace modenet {
+
+DynamicModel::DynamicModel(VaryingModel network, const Lags& lags, std::vector<double> rest)
+    : network_(std::move(network)), lags_(lags), rest_(std::move(rest)) {
+  lags.validate();
+  if (std::ssize(rest_) != lags.outputs) fail(ErrorKind::Shape, {"dynamics.rest must have a value for each output."});
+  const Architecture& architecture = network_.local()->architecture;
+  if (lags.regressors() != architecture.input().size() || lags.outputs != architecture.output().size())
+    fail(ErrorKind::Shape, {"The lags do not match the local network."});
+}
+
+void DynamicModel::simulate(const Record& record, Index known, double* outputs) {
+  const Index width = lags_.outputs;
+  network_.requireInRange(record.points, record.steps);
+  requireFinite<double>({record.inputs, record.inputs + record.steps * lags_.inputs}, Shape{record.steps, lags_.inputs},
+                        "inputs");
+  requireFinite<double>({outputs, outputs + known * width}, Shape{known, width}, "initialOutputs");
+  if (known == 0 && record.steps > 0) std::ranges::copy(rest_, outputs);
+  std::vector<double> regressors(lags_.regressors());
+  for (Index t = std::max<Index>(known, 1); t < record.steps; ++t) {
+    double* y = outputs + t * width;
+    lags_.writeRegressors(record.inputs, outputs, t, regressors.data());
+    const double* step = network_.answerAt(record.points.of(t, network_.axisCount()), regressors.data());
+    for (Index j = 0; j < width; ++j) y[j] = step[j] + regressors[j];
+    if (!allFinite(y, width)) fail(ErrorKind::Divergence, {"The simulation grew without bound at step ", t, "."});
+  }
+}
+
+Errors DynamicModel::evaluate(std::span<const Record> records) {
+  ErrorSums sums(lags_.outputs);
+  for (const Record& record : records) {
+    std::vector<double> run(record.outputs, record.outputs + record.steps * lags_.outputs);
+    simulate(record, std::min(lags_.history(), record.steps), run.data());
+    sums.add(run.data(), record.outputs, record.steps);
+  }
+  return sums.errors();
+}
+
+}  // namespace modenet

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "modenet/varying/fit/candidate.h"
+#include "modenet/varying/fit/options.h"
+#include "modenet/varying/fit/site_fit.h"
+
+// How much effort, on how much of the data, each stage of a fit gets.
+namespace modenet {
+
+// Those of the training sites that the search for a size and a smoothness can afford.
+Sites sitesForSearch(const Sites& training, const Architecture& architecture);
+// Those of the search's sites that the common network needs.
+Sites sitesForCommonFit(const Sites& sites, const Architecture& architecture);
+
+SiteFit::Settings commonFitSettings(const VaryingOptions& options, const Architecture& architecture);
+SiteFit::Settings localFitSettings(const VaryingOptions& options, const Architecture& architecture, bool isFirstSize);
+SiteFit::Settings sizeTrialSettings(const VaryingOptions& options, const Candidate& candidate);
+SiteFit::Settings smoothnessTrialSettings(const VaryingOptions& options, const Candidate& candidate);
+SiteFit::Settings finalFitSettings(const VaryingOptions& options, const Candidate& candidate, const Sites& sites);
+
+}  // namespace modenet

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.24)
+project(motor LANGUAGES CXX)
+
+find_package(modenet 0.1 REQUIRED)
+add_executable(motor motor.cpp)
+target_link_libraries(motor PRIVATE modenet::modenet)
