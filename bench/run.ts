@@ -4,6 +4,7 @@ import type { BrowserName } from "../scripts/browsers.js";
 import { stop } from "../scripts/process.js";
 import { type Host, Sessions } from "./sessions.js";
 import { calls } from "./suites/calls.js";
+import { factorizations } from "./suites/factorizations.js";
 import { hosts } from "./suites/hosts.js";
 import { online, paper } from "./suites/online.js";
 import { timeToAccuracy } from "./suites/race.js";
@@ -25,6 +26,7 @@ const suites: Record<string, (sessions: Sessions) => Promise<void>> = {
   online,
   paper,
   tensors,
+  factorizations,
   varying,
   "varying-race": varyingRace,
 };

@@ -3,9 +3,13 @@ import { labels, type Network, noise, reference, sizeOf } from "../networks.js";
 import { callsPerSecond, median } from "../timing.js";
 import { files, loadMnist } from "./files.js";
 
-export async function start(threads?: number) {
+/** `wasm` is the URL of a build to load in place of the package's. */
+export async function start(threads?: number, wasm?: string) {
   const started = performance.now();
-  return { ...(await init({ threads })), milliseconds: performance.now() - started };
+  return {
+    ...(await init({ threads, ...(wasm && { wasmUrl: () => wasm }) })),
+    milliseconds: performance.now() - started,
+  };
 }
 
 /** GFLOP/s of one thread, with the SIMD level that modenet uses here. */

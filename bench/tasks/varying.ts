@@ -1,4 +1,4 @@
-import { VaryingModel } from "modenet";
+import { VaryingModel, type VaryingOptions } from "modenet";
 import { lookupTable, singleMlp } from "../../examples/support/baselines.js";
 import { relativeError } from "../../examples/support/scores.js";
 import { centres, dampedSine, duffing, evenly, measure, pointsOf, type System, systems } from "../systems.js";
@@ -38,6 +38,13 @@ export async function fitDuffing(seed: number) {
     size: plant.parameterCount,
     error: plant.evaluate(pointsOf(centres(grid)).map((p, i) => duffing(p, 100 + i, 1.2))).relativeError,
   };
+}
+
+export async function timeFit(options: VaryingOptions): Promise<{ seconds: number; error: number }> {
+  const data = measure(dampedSine, dampedSine.grid);
+  const started = performance.now();
+  const model = await VaryingModel.fit(data, options);
+  return { seconds: (performance.now() - started) / 1000, error: model.evaluate(data).relativeError };
 }
 
 /** For one row, with new parameters on every call. */
