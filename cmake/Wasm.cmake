@@ -10,7 +10,8 @@ set(MODENET_WARM_SOURCES
     network/batch_optimizer network/learner network/loss network/online_rule network/runner
     online/field_forecaster online/observed_range ops/pass
     scaling/bulk scaling/scaling scaling/separable scaling/stream_window solve/gradient_descent tensor/splines
-    tensor/tensor_product varying/evaluation varying/fit/normal_equations varying/fit/site_probe varying/fit/unknowns varying/varying_model)
+    tensor/tensor_product varying/evaluation varying/fit/normal_equations varying/fit/site_probe
+    varying/fit/unknowns varying/varying_model)
 list(TRANSFORM MODENET_WARM_SOURCES REPLACE ".+" "${PROJECT_SOURCE_DIR}/cpp/modenet/\\0.cpp")
 list(REMOVE_ITEM MODENET_SOURCES ${MODENET_KERNEL_SOURCES} ${MODENET_WARM_SOURCES})
 

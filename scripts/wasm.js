@@ -31,20 +31,19 @@ function forBundlers(glue) {
   return edited;
 }
 
-/** @returns {import("node:child_process").SpawnSyncOptions} */
-const buildOptions = () => ({ env: toolchain().env, stdio: ["ignore", 2, 2] });
-
-/** Compiles what is stale of these CMake targets, in build/wasm. */
+/** Compiles what is stale of these CMake targets, in build/wasm. Returns the options to run the tools with. */
 export function buildWasmTargets(/** @type {string[]} */ ...targets) {
-  const options = buildOptions();
-  run("emcmake", ["cmake", "-S", root, "-B", wasmBuild, "--log-level=WARNING", ...toolchain().cmakeFlags], options);
+  const { env, cmakeFlags } = toolchain();
+  /** @type {import("node:child_process").SpawnSyncOptions} */
+  const options = { env, stdio: ["ignore", 2, 2] };
+  run("emcmake", ["cmake", "-S", root, "-B", wasmBuild, "--log-level=WARNING", ...cmakeFlags], options);
   run("cmake", ["--build", wasmBuild, "--parallel", String(availableParallelism()), "--target", ...targets], options);
+  return options;
 }
 
 /** Builds the package's wasm files, and gathers them, their glue and its types in `folder`. */
 export function buildWasm(/** @type {string} */ folder) {
-  buildWasmTargets("all");
-  const options = buildOptions();
+  const options = buildWasmTargets("all");
   const optimizer = wasmOpt(options.env);
   /** @param {string} file */
   const built = (file) => readFileSync(path.join(wasmBuild, file), "utf8");

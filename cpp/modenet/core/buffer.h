@@ -7,6 +7,8 @@
 namespace modenet {
 
 inline constexpr std::size_t cacheLineBytes = 64;
+template <typename T>
+inline constexpr std::ptrdiff_t valuesPerCacheLine = cacheLineBytes / sizeof(T);
 
 // Starts arrays on a cache line, so that vector loads do not straddle two and threads share none.
 template <typename T>

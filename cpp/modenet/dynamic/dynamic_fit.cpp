@@ -18,7 +18,7 @@ void requireFittable(std::span<const Record> records, Index axes, const Lags& la
            {"records[", r, "] has ", record.steps, " steps, but these lags need more than ", lags.history(), "."});
     }
     const auto requireFiniteSeries = [&](const double* values, Index steps, Index width, const char* name) {
-      requireFinite<double>({values, values + steps * width}, Shape{steps, width}, join({"records[", r, "].", name}));
+      requireFinite({values, steps, width}, join({"records[", r, "].", name}));
     };
     requireFiniteSeries(record.points.values, record.points.shared ? 1 : record.steps, axes, "parameters");
     requireFiniteSeries(record.inputs, record.steps, lags.inputs, "inputs");
@@ -58,8 +58,7 @@ class LaggedRows {
 };
 
 VaryingOptions matching(VaryingOptions options, const Lags& lags) {
-  if (options.local.input != Shape{lags.regressors()} || options.local.output != Shape{lags.outputs})
-    fail(ErrorKind::Shape, {"The lags do not match the local network."});
+  lags.requireMatch(options.local);
   return options;
 }
 

@@ -12,17 +12,14 @@ DynamicModel::DynamicModel(VaryingModel network, const Lags& lags, std::vector<d
     : network_(std::move(network)), lags_(lags), rest_(std::move(rest)) {
   lags.validate();
   if (std::ssize(rest_) != lags.outputs) fail(ErrorKind::Shape, {"dynamics.rest must have a value for each output."});
-  const Architecture& architecture = network_.local()->architecture;
-  if (lags.regressors() != architecture.input().size() || lags.outputs != architecture.output().size())
-    fail(ErrorKind::Shape, {"The lags do not match the local network."});
+  lags.requireMatch(network_.local()->architecture.spec());
 }
 
 void DynamicModel::simulate(const Record& record, Index known, double* outputs) {
   const Index width = lags_.outputs;
   network_.requireInRange(record.points, record.steps);
-  requireFinite<double>({record.inputs, record.inputs + record.steps * lags_.inputs}, Shape{record.steps, lags_.inputs},
-                        "inputs");
-  requireFinite<double>({outputs, outputs + known * width}, Shape{known, width}, "initialOutputs");
+  requireFinite({record.inputs, record.steps, lags_.inputs}, "inputs");
+  requireFinite({outputs, known, width}, "initialOutputs");
   if (known == 0 && record.steps > 0) std::ranges::copy(rest_, outputs);
   std::vector<double> regressors(lags_.regressors());
   for (Index t = std::max<Index>(known, 1); t < record.steps; ++t) {

@@ -12,6 +12,11 @@ void Lags::validate() const {
                "from 1 to 1024");
 }
 
+void Lags::requireMatch(const NetworkSpec& network) const {
+  if (network.input != Shape{regressors()} || network.output != Shape{outputs})
+    fail(ErrorKind::Shape, {"The lags do not match the local network."});
+}
+
 void Lags::writeRegressors(const double* u, const double* y, Index step, double* to) const {
   const auto back = [step](const double* series, Index width, Index lag) {
     return series + std::max<Index>(step - lag, 0) * width;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "modenet/core/shape.h"
+#include "modenet/network/spec.h"
 
 namespace modenet {
 
@@ -17,6 +17,8 @@ struct Lags {
   Index outputLags = 2;
 
   void validate() const;
+  // Refuses a network that does not take the regressors to the outputs.
+  void requireMatch(const NetworkSpec& network) const;
   [[nodiscard]] Index regressors() const { return outputLags * outputs + (inputLags + 1) * inputs; }
   // The steps that must be known before the first that has all its regressors.
   [[nodiscard]] Index history() const { return std::max(inputLags, outputLags); }

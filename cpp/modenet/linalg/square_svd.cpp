@@ -13,7 +13,7 @@
 namespace modenet {
 namespace {
 
-// An entry counts as zero below this, when the largest is one. With any less, and the rounding of a sweep can undo its
+// An entry counts as zero below this, when the largest is one. With any less, the rounding of a sweep can undo its
 // progress for ever.
 constexpr double negligible = 1e-15;
 // A singular value usually converges in two sweeps, so this many mean that it never will.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "modenet/kernels/copy.h"
+#include "modenet/kernels/elementwise.h"
 #include "modenet/kernels/product.h"
 
 namespace modenet {
@@ -66,6 +67,12 @@ Tensor Tensor::copyOf(const MatrixView<const double>& matrix) {
   Tensor result({matrix.rows, matrix.cols});
   copyMatrix(result.matrix(), matrix);
   return result;
+}
+
+void requireFinite(const MatrixView<const double>& matrix, std::string_view name) {
+  const Index size = matrix.rows * matrix.cols;
+  if (!allFinite(matrix.data, size))
+    requireFinite<double>({matrix.data, matrix.data + size}, Shape{matrix.rows, matrix.cols}, name);
 }
 
 void multiplyPairwise(const MatrixView<double>& c, const MatrixView<const double>& a,

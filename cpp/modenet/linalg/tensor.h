@@ -58,6 +58,9 @@ class Tensor {
   double* values_ = nullptr;
 };
 
+// Refuses NaN and infinity in a contiguous matrix, giving the position of the first. It allocates only to do that.
+void requireFinite(const MatrixView<const double>& matrix, std::string_view name);
+
 // c = a·b. A long depth is summed in halves, so that rounding does not grow with it.
 void multiplyPairwise(const MatrixView<double>& c, const MatrixView<const double>& a,
                       const MatrixView<const double>& b);

@@ -13,7 +13,7 @@ template <typename T>
 void multiplyPart(MatrixView<T> c, MatrixView<const T> a, MatrixView<const T> b, Index part, Index parts) {
   if (c.cols > c.rows) return multiplyPart(c.transposed(), b.transposed(), a.transposed(), part, parts);
   // Parts of whole cache lines keep the threads from writing to the same one.
-  constexpr Index granule = cacheLineBytes / sizeof(float);
+  constexpr Index granule = valuesPerCacheLine<float>;
   const Index size = divideRoundingUp(c.rows, granule * parts) * granule;
   const Index rows = std::min(size, c.rows - part * size);
   if (rows > 0) multiply(c.block(part * size, 0, rows, c.cols), a.block(part * size, 0, rows, a.cols), b);

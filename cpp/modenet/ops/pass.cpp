@@ -6,10 +6,6 @@
 namespace modenet {
 namespace {
 
-// Each result starts on a cache line.
-template <typename T>
-constexpr Index valuesPerLine = cacheLineBytes / sizeof(T);
-
 WeightGroup weightGroupOf(const Operation& operation) {
   return std::visit([](const auto& each) { return each.weightGroup(); }, operation);
 }
@@ -25,8 +21,9 @@ T* record(Operations list, Context<T>& context, const T** values, T* tape) {
           const bool overwrites = operation.worksInPlace && released != nullptr;
           const T* y = operation.forward(context, values[0], overwrites ? released : tape);
           released = operation.releasesResult ? tape : nullptr;
+          // The next result starts on a cache line.
           if (y == tape)
-            tape += (operation.output().size() * context.samples + valuesPerLine<T> - 1) & -valuesPerLine<T>;
+            tape += (operation.output().size() * context.samples + valuesPerCacheLine<T> - 1) & -valuesPerCacheLine<T>;
           return y;
         },
         next);
@@ -63,7 +60,7 @@ template <typename T>
 Pass<T>::Pass(const Footprint& footprint, Index capacity)
     : capacity_(capacity),
       values_(footprint.operations + 1),
-      tape_(capacity * footprint.kept + footprint.operations * valuesPerLine<T>) {
+      tape_(capacity * footprint.kept + footprint.operations * valuesPerCacheLine<T>) {
   for (Buffer<T>& scratch : scratch_) scratch.resize(capacity * footprint.widest);
 }
 

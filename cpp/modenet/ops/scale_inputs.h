@@ -12,7 +12,7 @@ struct ScaleInputs : OperationDefaults {
   [[nodiscard]] Extent input() const { return extent.flat(); }
   [[nodiscard]] Extent output() const { return extent; }
 
-  // Training reads shuffled samples of any type straight from the caller's memory, and so does this loop itself.
+  // Runner::load does the same for shuffled samples of any type, straight from the caller's memory.
   template <typename T>
   const T* forward(Context<T>& context, const T* x, T* y) const {
     for (Index s = 0; s < context.samples; ++s)

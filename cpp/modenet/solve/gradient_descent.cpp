@@ -44,8 +44,7 @@ bool GradientDescent<T>::step(T* weights, const Step& step, ThreadPool& pool) {
   const Index size = gradient_.size();
   const Index shares = gradient_.sharesInUse();
   const Index parts = std::min(shares, divideRoundingUp(size, fewestWeightsInPart));
-  constexpr Index weightsPerCacheLine = cacheLineBytes / sizeof(T);
-  const Index partSize = divideRoundingUp(divideRoundingUp(size, parts), weightsPerCacheLine) * weightsPerCacheLine;
+  const Index partSize = divideRoundingUp(divideRoundingUp(size, parts), valuesPerCacheLine<T>) * valuesPerCacheLine<T>;
   std::atomic<bool> finite = true;
   pool.forEach(parts, exchangeCost * static_cast<double>(size * shares), [&](Index part, int) {
     if (!update(weights, std::min(size, part * partSize), std::min(size, (part + 1) * partSize), step, correction))

@@ -17,7 +17,7 @@ constexpr double lowestDamping = 1e-15;
 // This share of each diagonal entry is added to it, so that rounding cannot make a singular system indefinite.
 constexpr double diagonalLift = 1e-13;
 
-// A step's gain is its decrease, as a share of the one that the linear model promised. These are Fletcher's limits.
+// A step's gain is its decrease, as a share of the one that the linear model promised. These are the usual limits.
 constexpr double goodGain = 0.75;
 constexpr double fairGain = 0.25;
 

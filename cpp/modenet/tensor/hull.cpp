@@ -97,6 +97,7 @@ void enclose(Tensor& weights, const std::vector<double>& knots, double margin) {
 Tensor shrinkingStep(const Tensor& fine, double mu) {
   const Index k = fine.rows();
   Tensor step({k, k});
+  const Tensor identity = Tensor::identity(k);
   std::vector<Tensor> inverses;
   Tensor inverseSum = Tensor::zeros({k, k});
   Tensor stepSum = Tensor::zeros({1, k});
@@ -108,7 +109,6 @@ Tensor shrinkingStep(const Tensor& fine, double mu) {
     }
     gradient.data()[i] += 1;
     Tensor hessian = product(ratios.matrix(), ratios.matrix().transposed());
-    const Tensor identity = Tensor::identity(k);
     addScaled<double>(hessian.data(), identity.data(), mu, hessian.data(), k * k);
     std::optional<Tensor> solved = fitRows(hessian, identity);
     if (!solved) return Tensor::zeros({k, k});

@@ -4,15 +4,13 @@
 #include <cmath>
 
 #include "modenet/core/error.h"
-#include "modenet/kernels/elementwise.h"
 #include "modenet/network/loss.h"
 
 namespace modenet {
 
 void ErrorSums::add(const double* predicted, const double* measured, Index rows) {
   const Index width = std::ssize(outputs_);
-  if (!allFinite(measured, rows * width))
-    requireFinite<double>({measured, measured + rows * width}, Shape{rows, width}, "outputs");
+  requireFinite({measured, rows, width}, "outputs");
   for (Index row = 0; row < rows; ++row) {
     ++rows_;
     for (Output& output : outputs_) {

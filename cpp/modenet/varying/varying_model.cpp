@@ -104,7 +104,7 @@ void VaryingModel::predict(const OperatingPoints& points, const double* inputs, 
   const Index out = architecture.output().size();
   const Index axes = axisCount();
   requireInRange(points, count);
-  if (!allFinite(inputs, count * in)) requireFinite<double>({inputs, inputs + count * in}, Shape{count, in}, "inputs");
+  requireFinite({inputs, count, in}, "inputs");
   if (count == 1) {
     const double* answers = answerAt(points.values, inputs);
     for (Index i = 0; i < out; ++i) outputs[i] = answers[i];

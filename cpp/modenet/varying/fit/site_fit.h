@@ -11,6 +11,10 @@ namespace modenet {
 
 // Whether Levenberg-Marquardt suits a problem of so many unknowns, with this local network.
 bool suitsLeastSquares(const Architecture& architecture, Index unknowns);
+// The same for that network's own weights.
+inline bool suitsLeastSquares(const Architecture& architecture) {
+  return suitsLeastSquares(architecture, architecture.parameterCount());
+}
 
 // Lowers a problem's loss on some sites, in steps of some milliseconds.
 class SiteFit {

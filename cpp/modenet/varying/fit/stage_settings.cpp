@@ -44,10 +44,6 @@ Index oversizeOf(const Sites& sites) {
   return std::max(divideRoundingUp(std::ssize(sites), sitesInSearch), divideRoundingUp(rowCount(sites), rowsInSearch));
 }
 
-bool isSmallNetwork(const Architecture& architecture) {
-  return suitsLeastSquares(architecture, architecture.parameterCount());
-}
-
 SiteFit::Settings settingsOf(const VaryingOptions& options, Index iterations, double smoothness) {
   return {
       .iterations = iterations, .prior = {usualPrior.size, usualPrior.roughness * smoothness}, .seed = options.seed};
@@ -56,15 +52,15 @@ SiteFit::Settings settingsOf(const VaryingOptions& options, Index iterations, do
 }  // namespace
 
 Sites sitesForSearch(const Sites& training, const Architecture& architecture) {
-  return isSmallNetwork(architecture) ? thinned(training, oversizeOf(training)) : training;
+  return suitsLeastSquares(architecture) ? thinned(training, oversizeOf(training)) : training;
 }
 
 Sites sitesForCommonFit(const Sites& sites, const Architecture& architecture) {
-  return isSmallNetwork(architecture) ? thinned(sites, divideRoundingUp(rowCount(sites), rowsInCommonFit)) : sites;
+  return suitsLeastSquares(architecture) ? thinned(sites, divideRoundingUp(rowCount(sites), rowsInCommonFit)) : sites;
 }
 
 SiteFit::Settings commonFitSettings(const VaryingOptions& options, const Architecture& architecture) {
-  if (!isSmallNetwork(architecture)) return settingsOf(options, longAdamIterations, 0);
+  if (!suitsLeastSquares(architecture)) return settingsOf(options, longAdamIterations, 0);
   SiteFit::Settings settings = settingsOf(options, commonIterations, 0);
   settings.pull = commonPull;
   return settings;
@@ -74,7 +70,7 @@ SiteFit::Settings localFitSettings(const VaryingOptions& options, const Architec
   if (!options.isJoint())
     return {.iterations = options.iterations.value_or(independentIterations), .seed = options.seed};
   const Index iterations = isFirstSize ? firstLocalIterations : laterLocalIterations;
-  return {.iterations = isSmallNetwork(architecture) ? iterations : shortAdamIterations,
+  return {.iterations = suitsLeastSquares(architecture) ? iterations : shortAdamIterations,
           .pull = localPull,
           .seed = options.seed};
 }

@@ -39,8 +39,7 @@ std::vector<std::int32_t> sortedRows(const Measurements& rows, Index inputSize) 
 void Measurements::validate(const NetworkSpec& spec) const {
   requireValue(axes >= 1 && axes <= maxAxes, "The number of parameters", static_cast<double>(axes), "from 1 to 8");
   requireLearnable(samples, spec, "inputs", "outputs");
-  const Shape shape{samples.count, axes};
-  requireFinite<double>({parameters, parameters + samples.count * axes}, shape, "parameters");
+  requireFinite({parameters, samples.count, axes}, "parameters");
 }
 
 Index rowCount(std::span<const Site> sites) {

@@ -94,8 +94,8 @@ void VaryingFit::fitCommon() {
         SiteFit::create(*problem_, sitesForCommonFit(split_.training, architecture),
                         randomWeights(architecture, options_.seed), commonFitSettings(options_, architecture), *pool_);
   }
-  const bool isQuick = suitsLeastSquares(architecture, architecture.parameterCount());
-  proceed(Stage::Common, isQuick ? shareOfCommonFit : shareOfAdamCommonFit, &VaryingFit::fitLocals);
+  proceed(Stage::Common, suitsLeastSquares(architecture) ? shareOfCommonFit : shareOfAdamCommonFit,
+          &VaryingFit::fitLocals);
 }
 
 void VaryingFit::fitLocals() {
