@@ -163,6 +163,40 @@ describe("tpTransform", () => {
     expect(relativeDistance(mixed, pendulum(p).flat())).toBeLessThan(1e-6);
   });
 
+  test("the tight hull keeps the sign of an inverted pendulum's input gain", () => {
+    const cart = ([angle, rate]) =>
+      [angle ? (9.8 * Math.sin(angle)) / angle : 9.8, -0.05 * rate * Math.sin(2 * angle), -0.1 * Math.cos(angle)].map(
+        (entry) => entry / (2 / 3 - 0.1 * Math.cos(angle) ** 2),
+      );
+    const tp = tpTransform(cart, {
+      ranges: [
+        [-1.3, 1.3],
+        [-5, 5],
+      ],
+      hull: "cno",
+    });
+    const gains = tp.vertices.map(({ data }) => data[2]);
+    expect(Math.max(...gains)).toBeLessThan(-0.01);
+    expect(Math.min(...gains)).toBeGreaterThan(-0.25);
+    expect(Math.min(...tp.weightingFunctions(0, evenly(-1.3, 1.3, 999)).data)).toBeGreaterThanOrEqual(0);
+    expect(tp.maxError).toBeLessThan(1e-5);
+  });
+
+  test("takes an array of measured values as it takes their function", () => {
+    const points = [evenly(0, 1, 6), [1, 1.5, 3, 4]];
+    const f = ([a, b]) => [Math.sin(a * b), a + b];
+    const array = points[0].map((a) => points[1].map((b) => f([a, b])));
+    const tp = tpTransform(array, { points, ranks: 2 });
+    expect(tp.core).toEqual(tpTransform(f, { points, ranks: 2 }).core);
+    const misses = combinations(points).flatMap((p) =>
+      f(p).map((value, i) => Math.abs(value - tp.evaluate(p).data[i])),
+    );
+    expect(tp.maxError).toBeCloseTo(Math.max(...misses), 12);
+    expect(tpTransform([0, 1, 4, 9], { ranges: [[0, 3]] }).evaluate([1.5]).data[0]).toBeCloseTo(2.25, 12);
+    expectError(() => tpTransform(array, { points: points.toReversed() }), ShapeError, "must be [4, 6, ...]");
+    expectError(() => tpTransform([0, Number.NaN, 4], { ranges: [[0, 2]] }), ValueError, "f is NaN at [1]");
+  });
+
   test("a scalar function, a point out of range and a bad value", () => {
     const tp = tpTransform(([p]) => p ** 3, { points: [[0, 0.5, 1.5, 2]] });
     expect(tp.evaluate([[1], [2]]).data[0]).toBeCloseTo(1, 12);

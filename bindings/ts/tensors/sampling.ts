@@ -1,6 +1,6 @@
 import { OutOfMemoryError, ShapeError, ValueError } from "../errors.js";
 import { isList, refuse } from "../options.js";
-import { formatShape, sameShape, sizeOf, type Tensor, type TensorLike, toTensor } from "../tensor.js";
+import { formatShape, type NumberArray, sameShape, sizeOf, type Tensor, type TensorLike, toTensor } from "../tensor.js";
 
 export type Sampled = (p: number[]) => TensorLike;
 export type Points = number | readonly (number | ArrayLike<number>)[];
@@ -23,7 +23,7 @@ function evenPoints(range: unknown, count: unknown, axis: number): Float64Array 
 }
 
 /** By default the grid has about 50,000 points, and 5 to 101 along each axis. */
-export function gridOf(ranges: readonly ArrayLike<number>[] | undefined, points: Points | undefined): Float64Array[] {
+function gridOf(ranges: readonly ArrayLike<number>[] | undefined, points: Points | undefined): Float64Array[] {
   const axes = ranges ?? points;
   if (!Array.isArray(axes) || axes.length === 0) refuse("ranges", ranges, "one [low, high] for each parameter");
   if (Array.isArray(points) && points.length !== axes.length)
@@ -55,7 +55,7 @@ function pointAt(grid: Float64Array[], offset: number): number[] {
 }
 
 /** f at so many points, as [count, ...the shape of its value]. */
-export function sample(f: Sampled, count: number, pointOf: (index: number) => number[]): Tensor<Float64Array> {
+function sample(f: Sampled, count: number, pointOf: (index: number) => number[]): Tensor<Float64Array> {
   let shape: number[] = [];
   let values = new Float64Array(0);
   for (let index = 0; index < count; index++) {
@@ -83,12 +83,10 @@ export function sample(f: Sampled, count: number, pointOf: (index: number) => nu
   return { shape: [count, ...shape], data: values };
 }
 
-export function sampleGrid(f: Sampled, grid: Float64Array[]): Tensor<Float64Array> {
-  return sample(f, sizeOf(grid.map((knots) => knots.length)), (index) => pointAt(grid, index));
-}
+const pointCount = (grid: Float64Array[]) => sizeOf(grid.map((knots) => knots.length));
 
 /** The cells' centres, where interpolation is worst; of many, a spread that has the first and last cells. */
-export function pointsOffGrid(grid: Float64Array[]): number[][] {
+function pointsOffGrid(grid: Float64Array[]): number[][] {
   const centres = grid.map((knots) =>
     knots.length > 1 ? knots.slice(1).map((knot, i) => (knot + (knots[i] as number)) / 2) : knots,
   );
@@ -97,4 +95,58 @@ export function pointsOffGrid(grid: Float64Array[]): number[][] {
   const offset = (i: number) =>
     cells <= checkPoints ? i : i === 1 ? cells - 1 : Math.floor(((i * 0.6180339887498949) % 1) * cells);
   return Array.from({ length: Math.min(cells, checkPoints) }, (_, i) => pointAt(centres, offset(i)));
+}
+
+/** Where a transformation's values come from. */
+interface Source {
+  grid: Float64Array[];
+  /** [the grid's points, ...the shape of a value] */
+  samples(): Tensor;
+  /** Where the result is compared with the source. */
+  checks(): { points: TensorLike; exact: NumberArray };
+}
+
+interface GridOptions {
+  ranges?: readonly ArrayLike<number>[];
+  points?: Points;
+}
+
+export function functionSource(f: Sampled, options: GridOptions): Source {
+  const grid = gridOf(options?.ranges, options?.points);
+  return {
+    grid,
+    samples: () => sample(f, pointCount(grid), (index) => pointAt(grid, index)),
+    checks() {
+      const points = pointsOffGrid(grid);
+      return { points, exact: sample(f, points.length, (index) => [...(points[index] as number[])]).data };
+    },
+  };
+}
+
+/** Without `points`, the array's own sizes are spread evenly over the ranges. */
+export function arraySource({ shape, data }: Tensor, options: GridOptions): Source {
+  const { ranges, points = Array.isArray(ranges) ? shape.slice(0, ranges.length) : undefined } = options ?? {};
+  const grid = gridOf(ranges, points);
+  const sizes = grid.map((knots) => knots.length);
+  if (!sameShape(shape.slice(0, sizes.length), sizes))
+    throw new ShapeError(
+      `f has shape ${formatShape(shape)}, but on this grid it must be ${formatShape([...sizes, "..."])}.`,
+    );
+  const count = pointCount(grid);
+  const fault = data.findIndex((value) => !Number.isFinite(value));
+  if (fault >= 0) {
+    throw new ValueError(
+      `f is ${data[fault]} at ${formatShape(pointAt(grid, Math.floor(fault / (data.length / count))))}, but every value must be finite. ` +
+        "Fill holes first, as with hosvd and a mask.",
+    );
+  }
+  return {
+    grid,
+    samples: () => ({ shape: [count, ...shape.slice(sizes.length)], data }),
+    checks() {
+      const all = new Float64Array(count * grid.length);
+      for (let index = 0; index < count; index++) all.set(pointAt(grid, index), index * grid.length);
+      return { points: { shape: [count, grid.length], data: all }, exact: data };
+    },
+  };
 }

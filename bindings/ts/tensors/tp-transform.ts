@@ -4,7 +4,7 @@ import { core, created, type Raw } from "../runtime/core.js";
 import { scratch, take } from "../runtime/heap.js";
 import { sizeOf, type Tensor, type TensorLike, toTensor } from "../tensor.js";
 import { type RangeOptions, wantsClamp } from "./range-options.js";
-import { gridOf, type Points, pointsOffGrid, type Sampled, sample, sampleGrid } from "./sampling.js";
+import { arraySource, functionSource, type Points, type Sampled } from "./sampling.js";
 
 export interface TpOptions {
   /** [low, high] for each parameter. It may be left out when `points` lists every axis's points. */
@@ -28,7 +28,7 @@ export interface TpModel {
   readonly grid: Float64Array[];
   /** In L2, of the orthonormal form. */
   readonly singularValues: Float64Array[];
-  /** The largest and the RMS difference from f, in its own units, at the centres of the grid's cells. */
+  /** The largest and the RMS difference from f, in its own units, at the centres of the grid's cells; for an array, at its points. */
   readonly maxError: number;
   readonly rmsError: number;
   /** At one point, [P], or at several, [n, P]. */
@@ -78,13 +78,18 @@ export function valuesOf(values: TensorLike | undefined): ArrayLike<number> | un
   return values === undefined ? undefined : toTensor(values, "values").data;
 }
 
-/** The tensor-product transformation of a function whose value is a number, a vector or a matrix. */
-export function tpTransform(f: Sampled, options: TpOptions): TpModel {
-  if (typeof f !== "function") refuse("f", f, "a function of the parameters");
+/**
+ * The tensor-product transformation of a function whose value is a number, a vector or a matrix; or of an array of its
+ * measured values, [...the grid's sizes, ...the shape of a value].
+ */
+export function tpTransform(f: Sampled | TensorLike, options: TpOptions): TpModel {
+  if (typeof f !== "function" && typeof f !== "object")
+    refuse("f", f, "a function of the parameters, or an array of its values");
   core().checkTp([], options);
-  const grid = gridOf(options?.ranges, options?.points);
+  const source = typeof f === "function" ? functionSource(f, options) : arraySource(toTensor(f, "f"), options);
+  const { grid } = source;
   core().checkTp(grid, options);
-  const samples = sampleGrid(f, grid);
+  const samples = source.samples();
   const valueShape = samples.shape.slice(1);
   const size = sizeOf(valueShape);
   const { product, singularValues }: { product: ProductData; singularValues: Float64Array[] } = core().tpTransform(
@@ -93,9 +98,8 @@ export function tpTransform(f: Sampled, options: TpOptions): TpModel {
     options,
   );
 
-  const between = pointsOffGrid(grid);
-  const exact = sample(f, between.length, (index) => [...(between[index] as number[])]).data;
-  const errors = evaluate(product, valueShape, between).data.map((value, i) => Math.abs(value - (exact[i] as number)));
+  const { points, exact } = source.checks();
+  const errors = evaluate(product, valueShape, points).data.map((value, i) => Math.abs(value - (exact[i] as number)));
   const maxError = errors.reduce((a, b) => Math.max(a, b));
   const ranks = product.core.shape.slice(0, -1);
   const { data } = product.core;

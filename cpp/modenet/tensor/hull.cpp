@@ -25,6 +25,12 @@ constexpr int barrierSteps = 160;
 constexpr double longestShrink = 0.5;
 constexpr double shareToFacet = 0.7;
 
+// An entry keeps its sign if it stays this share of its range away from zero. Its vertices are then pulled to at least
+// this share of its least magnitude, by a spring of this stiffness against the logarithm of the volume.
+constexpr double clearOfZero = 0.02;
+constexpr double signMargin = 0.5;
+constexpr double signStiffness = 10;
+
 // An interior-point method must start clear of the facets.
 constexpr double startingMargin = 0.02;
 // Keeps a weight from rounding to below zero.
@@ -94,7 +100,8 @@ void enclose(Tensor& weights, const std::vector<double>& knots, double margin) {
 
 // The D of a Newton step w ← (I + D)·w on log det(I + D) + μ·Σ log w, with the weights still summing to one.
 // The determinant's curvature is bounded by ‖D‖²; then each row of D has its own small system.
-Tensor shrinkingStep(const Tensor& fine, double mu) {
+// `pull` is the gradient of a further term, whose curvature is bounded by `stiffness`.
+Tensor shrinkingStep(const Tensor& fine, double mu, const Tensor& pull, double stiffness) {
   const Index k = fine.rows();
   Tensor step({k, k});
   const Tensor identity = Tensor::identity(k);
@@ -103,13 +110,14 @@ Tensor shrinkingStep(const Tensor& fine, double mu) {
   Tensor stepSum = Tensor::zeros({1, k});
   for (Index i = 0; i < k; ++i) {
     Tensor ratios = fine;
-    Tensor gradient = Tensor::zeros({1, k});
+    Tensor gradient = Tensor::copyOf({pull.row(i), 1, k});
     for (Index j = 0; j < k; ++j) {
       for (Index p = 0; p < fine.cols(); ++p) gradient.data()[j] += mu * (ratios.row(j)[p] /= fine.row(i)[p]);
     }
     gradient.data()[i] += 1;
     Tensor hessian = product(ratios.matrix(), ratios.matrix().transposed());
-    addScaled<double>(hessian.data(), identity.data(), mu, hessian.data(), k * k);
+    scale(hessian.data(), mu, k * k);
+    addScaled<double>(hessian.data(), hessian.data(), 1 + stiffness, identity.data(), k * k);
     std::optional<Tensor> solved = fitRows(hessian, identity);
     if (!solved) return Tensor::zeros({k, k});
     const Tensor& inverse = inverses.emplace_back(std::move(*solved));
@@ -126,7 +134,8 @@ Tensor shrinkingStep(const Tensor& fine, double mu) {
 }
 
 // An interior-point method for the smallest simplex around the curve, which it checks between the knots too.
-void shrink(Tensor& weights, const std::vector<double>& knots) {
+// The vertices of the functions in `positive` are pulled up to zero.
+void shrink(Tensor& weights, const std::vector<double>& knots, const std::optional<Tensor>& positive = std::nullopt) {
   const Index perInterval = divideRoundingUp(finePoints, std::ssize(knots));
   std::vector<double> points{knots.back()};
   for (Index i = 0; i < (std::ssize(knots) - 1) * perInterval; ++i) {
@@ -137,7 +146,15 @@ void shrink(Tensor& weights, const std::vector<double>& knots) {
   Tensor fine = Splines(knots, weights.transposed()).sample(points).transposed();
   double mu = firstBarrier / static_cast<double>(points.size());
   for (int iteration = 0; iteration < barrierSteps; ++iteration, mu *= barrierDecay) {
-    const Tensor step = shrinkingStep(fine, mu);
+    Tensor pull = Tensor::zeros({fine.rows(), fine.rows()});
+    if (positive) {
+      // A step moves the vertices by −V·D.
+      const Tensor vertices = coordinatesIn(weights, *positive);
+      Tensor shortfalls = vertices;
+      for (double& value : shortfalls.values()) value = signStiffness * std::min(0.0, value);
+      pull = product(vertices.matrix().transposed(), shortfalls.matrix());
+    }
+    const Tensor step = shrinkingStep(fine, mu, pull, positive ? signStiffness : 0);
     const Tensor change = product(step.matrix(), fine.matrix());
     double length = std::min(1.0, longestShrink / std::sqrt(squaredNorm(step.data(), step.size())));
     for (Index i = 0; i < fine.size(); ++i) {
@@ -149,25 +166,62 @@ void shrink(Tensor& weights, const std::vector<double>& knots) {
   }
 }
 
+// Of a convex form, the entries that keep one sign along an axis, but not at all its vertices. Each is given as a
+// function that is positive, in units of its range, less a margin.
+std::optional<Tensor> entriesThatChangeSign(const TensorProduct& convex, Index axis) {
+  const Tensor entries = unfold(convex.core, axis);
+  const Tensor& weights = convex.axes[axis].values();
+  std::vector<double> found;
+  for (Index column = 0; column < entries.cols(); ++column) {
+    const Tensor vertices = Tensor::copyOf(entries.matrix().block(0, column, entries.rows(), 1));
+    const Tensor entry = product(weights.matrix(), vertices.matrix());
+    const double sign = entry.data()[0] < 0 ? -1 : 1;
+    const auto withSign = [sign](double value) { return sign * value; };
+    const double least = sign * std::ranges::min(entry.values(), {}, withSign);
+    const double range = sign * std::ranges::max(entry.values(), {}, withSign) - least;
+    if (least < clearOfZero * range || sign * std::ranges::min(vertices.values(), {}, withSign) >= signMargin * least)
+      continue;
+    for (const double value : entry.values()) found.push_back((sign * value - signMargin * least) / range);
+  }
+  if (found.empty()) return std::nullopt;
+  return Tensor::copyOf({found.data(), std::ssize(found) / weights.rows(), weights.rows()});
+}
+
+// Replaces an axis's functions by weights of the same span.
+void express(TensorProduct& function, Index axis, Tensor weights, ThreadPool& pool) {
+  Splines& own = function.axes[axis];
+  enclose(weights, own.knots(), finalMargin);
+  const Tensor mix = coordinatesIn(weights, own.values().transposed());
+  function.core = modeProduct(function.core, mix.matrix().transposed(), axis, pool);
+  own = Splines(own.knots(), weights.transposed());
+}
+
 }  // namespace
 
 TensorProduct convexForm(const TensorProduct& function, Hull hull, ThreadPool& pool) {
-  TensorProduct convex{{}, function.core};
-  for (const Splines& axis : function.axes) {
-    if (axis.count() >= maxVertices) {
-      fail(ErrorKind::Value, {"Axis ", convex.axes.size(), " has rank ", axis.count(), ", but a hull needs one below ",
-                              maxVertices, "."});
-    }
+  TensorProduct convex = function;
+  const Index axes = std::ssize(function.axes);
+  for (Index index = 0; index < axes; ++index) {
+    const Splines& axis = function.axes[index];
+    if (axis.count() >= maxVertices)
+      fail(ErrorKind::Value,
+           {"Axis ", index, " has rank ", axis.count(), ", but a hull needs one below ", maxVertices, "."});
     const Tensor basis = affineBasis(axis);
     Tensor weights = hull == Hull::Snnn ? regularWeights(basis) : inscribedWeights(basis);
     if (hull == Hull::Cno && weights.rows() > 2) {
       enclose(weights, axis.knots(), startingMargin);
       shrink(weights, axis.knots());
     }
-    enclose(weights, axis.knots(), finalMargin);
-    const Tensor mix = coordinatesIn(weights, axis.values().transposed());
-    convex.core = modeProduct(convex.core, mix.matrix().transposed(), std::ssize(convex.axes), pool);
-    convex.axes.emplace_back(axis.knots(), weights.transposed());
+    express(convex, index, std::move(weights), pool);
+  }
+  // The least simplex may put a vertex where a gain has the wrong sign, and no controller could then serve them all.
+  for (Index index = 0; hull == Hull::Cno && index < axes; ++index) {
+    const std::optional<Tensor> positive = entriesThatChangeSign(convex, index);
+    if (!positive) continue;
+    Tensor weights = convex.axes[index].values().transposed();
+    enclose(weights, convex.axes[index].knots(), startingMargin);
+    shrink(weights, convex.axes[index].knots(), positive);
+    express(convex, index, std::move(weights), pool);
   }
   return convex;
 }
