@@ -16,7 +16,7 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/modenet)
 install(TARGETS modenet EXPORT modenet-targets)
 install(EXPORT modenet-targets NAMESPACE modenet:: DESTINATION ${package_folder})
 # The two headers that include Eigen serve only the library's own sources, so its users need no Eigen.
-install(DIRECTORY cpp/modenet TYPE INCLUDE FILES_MATCHING PATTERN *.h PATTERN eigen.h EXCLUDE PATTERN transform.h EXCLUDE)
+install(DIRECTORY cpp/modenet TYPE INCLUDE FILES_MATCHING PATTERN *.h PATTERN eigen.h EXCLUDE PATTERN in_place.h EXCLUDE)
 write_basic_package_version_file(modenet-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/modenet-config.cmake ${PROJECT_BINARY_DIR}/modenet-config-version.cmake
         DESTINATION ${package_folder})

@@ -6,20 +6,23 @@ file(GLOB MODENET_GLUE_SOURCES CONFIGURE_DEPENDS bindings/embind/*.cpp)
 set(CMAKE_CXX_FLAGS_RELEASE "-DNDEBUG")
 file(GLOB MODENET_KERNEL_SOURCES CONFIGURE_DEPENDS cpp/modenet/kernels/*.cpp)
 set(MODENET_WARM_SOURCES
-    core/thread_pool core/waiting linalg/bidiagonal linalg/cholesky linalg/dense linalg/lq linalg/square_svd
-    network/batch_optimizer network/learner network/loss network/online_rule network/runner
+    core/thread_pool core/waiting linalg/bidiagonal linalg/cholesky linalg/cholesky_blocks linalg/dense linalg/lq
+    linalg/square_svd network/batch_optimizer network/learner network/loss network/online_rule network/runner
     online/field_forecaster online/observed_range ops/pass
     scaling/bulk scaling/scaling scaling/separable scaling/stream_window solve/gradient_descent tensor/splines
     tensor/tensor_product varying/evaluation varying/fit/normal_equations varying/fit/site_probe
     varying/fit/unknowns varying/varying_model)
 list(TRANSFORM MODENET_WARM_SOURCES REPLACE ".+" "${PROJECT_SOURCE_DIR}/cpp/modenet/\\0.cpp")
 list(REMOVE_ITEM MODENET_SOURCES ${MODENET_KERNEL_SOURCES} ${MODENET_WARM_SOURCES})
+# Only the products gain from -O3.
+list(FILTER MODENET_KERNEL_SOURCES EXCLUDE REGEX "/product.cpp$")
 
 set(MODENET_LINK_OPTIONS
     -Oz -lembind --no-entry -Wno-version-check -Wno-pthreads-mem-growth
     -sMODULARIZE -sEXPORT_ES6 -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT
     -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=2GB -sINITIAL_MEMORY=8MB -sMEMORY_GROWTH_GEOMETRIC_STEP=0.1
-    -sBINARYEN_EXTRA_PASSES=--traps-never-happen,--gufa,-Oz
+    # Inlining every function that has one caller would make the file 1% larger once it is compressed.
+    -sBINARYEN_EXTRA_PASSES=--traps-never-happen,--gufa,-Oz,--one-caller-inline-max-function-size=60
     # scripts/wasm.js sorts the functions by these names, and then drops them.
     --profiling-funcs
     # The default of 64 KB is small for Eigen.
@@ -64,8 +67,9 @@ foreach(threading single threaded)
   # Only the kernels differ between the two levels of SIMD.
   foreach(simd simd128 relaxed)
     set(build ${threading}-${simd})
-    modenet_add_objects(kernels-${build} "${flags};-O3;${MODENET_FLAGS_${simd}}" ${MODENET_KERNEL_SOURCES})
-    modenet_add_module(${build} ${threading} ${simd} warm-${threading} kernels-${build})
+    modenet_add_objects(products-${build} "${flags};-O3;${MODENET_FLAGS_${simd}}" cpp/modenet/kernels/product.cpp)
+    modenet_add_objects(kernels-${build} "${flags};-O2;${MODENET_FLAGS_${simd}}" ${MODENET_KERNEL_SOURCES})
+    modenet_add_module(${build} ${threading} ${simd} warm-${threading} products-${build} kernels-${build})
     # scripts/notices.js reads in this map which system libraries were linked.
     target_link_options(${build} PRIVATE -Wl,--Map=${build}.map)
   endforeach()

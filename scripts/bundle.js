@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { build } from "rolldown";
+import { minifySync } from "rolldown/utils";
 
 /** @typedef {import("rolldown").BuildOptions} BuildOptions */
 
@@ -13,6 +14,23 @@ const readable = {
     codegen: { removeWhitespace: false },
   },
   comments: false,
+};
+
+// Emscripten's glue is half of the scripts, and no error of ours is thrown from it. So it has a file of its own, where it
+// is minified.
+const glue = { name: "glue", test: /[\\/]wasm[\\/](single|threaded)\.js$/ };
+
+// What the main entry shares with any other. One file is smaller, once compressed, than one for each combination.
+const ofEveryEntry = { name: "common", minShareCount: 3 };
+
+/** @type {import("rolldown").Plugin} */
+const minifiedGlue = {
+  name: "minified-glue",
+  generateBundle(_, files) {
+    for (const file of Object.values(files)) {
+      if (file.type === "chunk" && file.name === glue.name) file.code = minifySync(file.fileName, file.code).code;
+    }
+  },
 };
 
 /**
@@ -59,9 +77,14 @@ export async function bundle(source, dist) {
     build({
       ...common,
       input: { web: "web.ts", node: "node.ts", io: "io/index.ts", onnx: "onnx/index.ts" },
-      plugins: [withoutPbfDecoder],
+      plugins: [withoutPbfDecoder, minifiedGlue],
       transform: { define: { NODE_WORKER_SOURCE: JSON.stringify(nodeWorker.output[0].code), ...define } },
-      output: { chunkFileNames: "[name]-shared.js", ...readable, ...output },
+      output: {
+        chunkFileNames: "[name]-shared.js",
+        codeSplitting: { groups: [glue, ofEveryEntry] },
+        ...readable,
+        ...output,
+      },
     });
   const { output } = await buildEntries({ dir: dist });
 

@@ -9,6 +9,7 @@ foreach(factorization cholesky lq square_svd)
     set(build eigen-${factorization}-${simd})
     modenet_add_objects(${build}-objects "${MODENET_FLAGS_threaded};-O3;${MODENET_FLAGS_${simd}}"
                         ${factorization}.cpp)
-    modenet_add_module(${build} threaded ${build} without-${factorization} ${build}-objects kernels-threaded-${simd})
+    modenet_add_module(${build} threaded ${build} without-${factorization} ${build}-objects
+                       products-threaded-${simd} kernels-threaded-${simd})
   endforeach()
 endforeach()

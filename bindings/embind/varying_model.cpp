@@ -3,10 +3,13 @@
 #include <emscripten/bind.h>
 
 #include "guard.h"
+#include "modenet/varying/fit/mending.h"
 #include "modenet/varying/joining.h"
+#include "modenet/varying/sensitivity.h"
 #include "network_options.h"
 #include "runtime.h"
 #include "tensors.h"
+#include "varying_columns.h"
 #include "varying_data.h"
 #include "varying_options.h"
 
@@ -19,13 +22,14 @@ std::unique_ptr<BoundModel> bound(Kind model) {
 }
 
 // `local` gives the structure and the scaling.
-std::unique_ptr<BoundModel> assemble(MatrixNet& local, val layers, val names, val dynamics) {
+std::unique_ptr<BoundModel> assemble(MatrixNet& local, val layers, val columns, val uncertainty, val dynamics) {
   auto model = std::make_shared<Model>(local.architecture().spec(), std::nullopt);
   model->adoptScaling(local.model());
   std::vector<TensorProduct> products;
   for (const Option& layer : Option(layers, "layers").items()) products.push_back(toProduct(layer.value()));
   const Index axes = products.empty() ? 0 : std::ssize(products[0].axes);
-  VaryingModel network(model, std::move(products), pool(), readNames(Option(names, "names"), axes));
+  VaryingModel network(model, std::move(products), pool(), toColumns(columns, Layout::of(axes, model->architecture)),
+                       toUncertainty(uncertainty));
   return dynamics.isUndefined() ? bound(std::move(network)) : bound(withDynamics(std::move(network), dynamics));
 }
 
@@ -33,25 +37,26 @@ std::unique_ptr<BoundModel> joinNets(val grid, val nets, val settings) {
   Options options(settings);
   const Reduction reduction = readReduction(options);
   const bool aligns = options["align"].flag().value_or(true);
+  const bool refines = options["refine"].flag().value_or(aligns);
   const Option names = options["names"];
   options.finish();
   std::vector<const Model*> models;
   for (const Option& net : Option(nets, "nets").items())
     models.push_back(&net.value().as<MatrixNet*>(emscripten::allow_raw_pointers())->model());
   const Grid axes = toGrid(grid, "grid");
-  return bound(joinLocalModels(axes, models, reduction, aligns, pool(), readNames(names, std::ssize(axes))));
+  VaryingModel joined = joinLocalModels(axes, models, reduction, aligns, pool(), readNames(names, std::ssize(axes)));
+  return bound(refines ? mended(std::move(joined), models, reduction) : std::move(joined));
 }
 
 val describeModel(BoundModel& self) {
   const VaryingModel& model = self.network();
-  return object(
-      {{"local", toOptions(model.local()->architecture.spec(), {})},
-       {"layers", listOf(model.layers(), fromProduct)},
-       {"names", model.names().empty()
-                     ? val::undefined()
-                     : listOf(model.names(), [](const std::string& name) { return toValue(std::string_view(name)); })},
-       {"dynamics", self.dynamic() != nullptr ? dynamicsOf(*self.dynamic()) : val::undefined()}});
+  return object({{"local", toOptions(model.local()->architecture.spec(), {})},
+                 {"layers", listOf(model.layers(), fromProduct)},
+                 {"columns", fromColumns(model)},
+                 {"dynamics", self.dynamic() != nullptr ? dynamicsOf(*self.dynamic()) : val::undefined()}});
 }
+
+val uncertaintyOf(BoundModel& self) { return fromUncertainty(self.network().uncertainty().get()); }
 
 val singularValues(BoundModel& self) {
   return listOf(self.network().canonicalForms(), [](const TpForm& form) { return fromSpectra(form.singularValues); });
@@ -61,9 +66,7 @@ val singularValues(BoundModel& self) {
 std::unique_ptr<BoundModel> truncate(BoundModel& self, val settings, Address error) {
   Options options(settings);
   const Reduction reduction = readReduction(options);
-  VaryingOptions refinement;
-  readRefinement(options, refinement);
-  options.allow({"data"});
+  options.allow({"refine", "signal", "onProgress"});
   options.finish();
   auto [network, weightError] = self.network().truncated(reduction);
   *at<double>(error) = weightError;
@@ -77,6 +80,22 @@ void predictRows(BoundModel& self, int count, Address points, bool shared, bool 
   self.network().predict({at<double>(points), shared, clamp}, at<double>(inputs), count, at<double>(outputs));
 }
 
+// `results` holds the derivatives by the parameters, and then those by the inputs.
+void jacobianAt(BoundModel& self, int count, Address points, bool shared, bool clamp, Address inputs, Address results) {
+  const VaryingModel& model = self.network();
+  const Index size = count * model.local()->architecture.output().size() * model.axisCount();
+  jacobian(model, {at<double>(points), shared, clamp}, at<double>(inputs), count, at<double>(results),
+           at<double>(results) + size);
+}
+
+// `results` holds the lower bounds, and then the upper ones.
+void intervalAt(BoundModel& self, int count, Address points, bool shared, bool clamp, Address inputs, double level,
+                Address results) {
+  VaryingModel& model = self.network();
+  interval(model, {at<double>(points), shared, clamp}, at<double>(inputs), count, level, at<double>(results),
+           at<double>(results) + count * model.local()->architecture.output().size());
+}
+
 void simulate(BoundModel& self, int steps, Address points, bool shared, bool clamp, Address inputs, int known,
               Address outputs) {
   if (DynamicModel* model = self.dynamic())
@@ -87,9 +106,9 @@ void simulate(BoundModel& self, int steps, Address points, bool shared, bool cla
 val evaluateOn(BoundModel& self, val data, bool clamp) {
   const std::vector<Record> records = recordsIn(data, clamp);
   const Record& rows = records[0];
-  const Errors errors = self.dynamic() != nullptr
-                            ? self.dynamic()->evaluate(records)
-                            : evaluate(self.network(), rows.points, rows.inputs, rows.outputs, rows.steps);
+  const Errors errors = self.dynamic() != nullptr ? self.dynamic()->evaluate(records)
+                                                  : evaluate(self.network(), rows.points, rows.inputs, rows.outputs,
+                                                             rows.steps, weightsIn(data));
   val result = object({{"rmse", errors.rmse}, {"relativeError", errors.relativeError}, {"maxError", errors.maxError}});
   if (errors.accuracy) result.set("accuracy", *errors.accuracy);
   return result;
@@ -100,8 +119,17 @@ void freezeInto(BoundModel& self, MatrixNet& net, Address point, bool clamp) {
 }
 
 val weightingFunctions(BoundModel& self, val layer, val axis, val values) {
-  const std::vector<TensorProduct>& layers = self.network().layers();
-  return sampleAxis(layers[Option(layer, "layer").index(std::ssize(layers))], axis, values);
+  const VaryingModel& model = self.network();
+  const TensorProduct& product = model.layers()[Option(layer, "layer").index(std::ssize(model.layers()))];
+  if (values.isUndefined()) return sampleAxis(product, axis, values);
+  const Index index = Option(axis, "axis").index(model.axisCount());
+  const Range& range = model.ranges()[index];
+  std::vector<double> places = toNumbers(values);
+  for (double& place : places) {
+    if (!range.accepts(place)) refuseOutOfRange("A value", place, range.low, range.high);
+    place = model.columns().transforms[index].apply(place);
+  }
+  return fromTensor(product.axes[index].sample(places));
 }
 
 }  // namespace
@@ -112,6 +140,9 @@ EMSCRIPTEN_BINDINGS(varyingModel) {
       .function("singularValues", guarded<singularValues>)
       .function("truncate", guarded<truncate>)
       .function("predict", guarded<predictRows>)
+      .function("jacobian", guarded<jacobianAt>)
+      .function("interval", guarded<intervalAt>)
+      .function("uncertainty", guarded<uncertaintyOf>)
       .function("simulate", guarded<simulate>)
       .function("evaluate", guarded<evaluateOn>)
       .function("freezeInto", guarded<freezeInto>)

@@ -81,14 +81,13 @@ val dynamicsOf(const DynamicModel& model) {
                  {"rest", listOf(model.rest(), [](double value) { return toValue(value); })}});
 }
 
-std::vector<std::string> readNames(const Option& names, Index count) {
+std::vector<std::string> readNames(const Option& names, Index count, const char* role) {
   std::vector<std::string> result;
   for (const Option& name : names.items()) {
     if (!name.isString()) name.refuse("a string");
     result.push_back(name.value().as<std::string>());
   }
-  if (names.given() && std::ssize(result) != count)
-    names.refuse(join({"a name for each of the ", count, " parameters"}));
+  if (names.given() && std::ssize(result) != count) names.refuse(join({"a name for each of the ", count, " ", role}));
   return result;
 }
 

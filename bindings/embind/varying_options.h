@@ -23,6 +23,6 @@ void readLags(Options& options, Lags& lags);
 DynamicModel withDynamics(VaryingModel network, const val& object);
 val dynamicsOf(const DynamicModel& model);
 
-std::vector<std::string> readNames(const Option& names, Index count);
+std::vector<std::string> readNames(const Option& names, Index count, const char* role = "parameters");
 
 }  // namespace modenet::embind

@@ -96,6 +96,22 @@ function copyNumbers(from: unknown[], to: NumberArray, offset: number, name: str
   throw new (isList(from[i]) ? ShapeError : ValueError)(`${where} is ${describe(from[i])}, but it must be a number.`);
 }
 
+// On rows up to this long, the checks of each row would take longer than its numbers do.
+const shortRow = 16;
+
+/** Copies rows for as long as they are plain arrays of so many numbers. Returns how many. */
+function copyRows(rows: ArrayLike<unknown>, width: number, to: NumberArray, offset: number): number {
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i];
+    if (!Array.isArray(row) || row.length !== width) return i;
+    for (let k = 0; k < width; k++) {
+      if (typeof row[k] !== "number") return i;
+      to[offset + i * width + k] = row[k];
+    }
+  }
+  return rows.length;
+}
+
 function flatten(nested: unknown[], name: string, Flat: Float32ArrayConstructor | Float64ArrayConstructor): Tensor {
   const shape: number[] = [];
   let first: unknown = nested;
@@ -123,7 +139,10 @@ function flatten(nested: unknown[], name: string, Flat: Float32ArrayConstructor 
       data.set(part.data, offset);
       offset += part.data.length;
     } else if (axis < shape.length - 1) {
-      for (let i = 0; i < item.length; i++) {
+      const width = shape[axis + 1] as number;
+      const copied = axis === shape.length - 2 && width <= shortRow ? copyRows(item, width, data, offset) : 0;
+      offset += copied * width;
+      for (let i = copied; i < item.length; i++) {
         path[axis] = i;
         visit(item[i], axis + 1);
       }

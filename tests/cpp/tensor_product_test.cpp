@@ -32,6 +32,13 @@ TEST(Splines, ReproducePolynomialsOnUnevenKnots) {
   }
 }
 
+TEST(Splines, RunStraightOnPastTheirEnds) {
+  const Splines parabola({0, 1, 2}, Tensor::copyOf({std::array{1.0, 2.0, 5.0}.data(), 3, 1}));
+  const Tensor beyond = parabola.sample(std::array{-0.5, 2.5});
+  EXPECT_NEAR(beyond.data()[0], 1, 1e-12);
+  EXPECT_NEAR(beyond.data()[1], 7, 1e-12);
+}
+
 TEST(Splines, MinimaAreThoseOfADenseSearch) {
   const Splines splines({0, 1, 1.5, 3, 4}, noise({5, 20}, 1));
   const Tensor dense = splines.sample(evenPoints(0, 4, 4001)).transposed();

@@ -1,7 +1,9 @@
 #include <numeric>
 
 #include "modenet/varying/assignment.h"
+#include "modenet/varying/data/intake.h"
 #include "modenet/varying/fit/normal_equations.h"
+#include "modenet/varying/fit/penalty.h"
 #include "modenet/varying/fit/varying_fit.h"
 #include "modenet/varying/grid.h"
 #include "tensor_support.h"
@@ -38,7 +40,7 @@ struct Bench {
 class VaryingDerivatives : public testing::Test {
  protected:
   [[nodiscard]] std::vector<TensorProduct> randomLayers() const {
-    const Grid grid = findGrid(table.points);
+    const Grid grid = findGrid({table.points.data(), 20, 2});
     std::vector<TensorProduct> layers;
     for (const Layer& layer : model.architecture.layers()) {
       const Index rank = 2 + std::ssize(layers);
@@ -46,6 +48,18 @@ class VaryingDerivatives : public testing::Test {
           {{{grid[0], noise({5, rank}, rank)}, {grid[1], noise({4, 2}, 9)}}, noise({rank, 2, layer.size}, 1)});
     }
     return layers;
+  }
+
+  // With weights that differ from value to value, of which some are 0.
+  Table loaded() {
+    Intake intake(bench.rows(), model.architecture);
+    const Columns columns{.transforms = std::vector<Transform>(2)};
+    intake.takeSurvey(columns, false).finish();
+    intake.survey.scale(model, std::vector<Transform>(5));
+    intake.load(model, columns, nullptr).finish();
+    for (std::size_t i = 0; i < intake.table.weights.size(); ++i)
+      intake.table.weights[i] = static_cast<float>(i % 5) / 2;
+    return intake.table;
   }
 
   template <typename Function>
@@ -60,7 +74,7 @@ class VaryingDerivatives : public testing::Test {
   Bench bench;
   ThreadPool pool{2};
   Model model{bench.spec, 1};
-  Table table{bench.rows(), model};
+  Table table = loaded();
   Problem problem{&model.architecture, &table, Unknowns(randomLayers())};
   std::vector<double> theta = problem.unknowns.pack(randomLayers());
   std::vector<SiteProbe> probes = probesFor(problem, table.sites, pool);
@@ -88,7 +102,8 @@ TEST_F(VaryingDerivatives, OfTheLossMatchFiniteDifferences) {
       moved[i] = theta[i] + (to == below.data() ? -1e-6 : 1e-6);
       for (const Site& site : table.sites) probes[0].predict(moved.data(), site, to + 2 * site.first);
     }
-    for (Index k = 0; k < 1200; ++k) jacobian.row(i)[k] = (jacobian.row(i)[k] - below[k]) / 2e-6;
+    for (Index k = 0; k < 1200; ++k)
+      jacobian.row(i)[k] = std::sqrt(static_cast<double>(table.weights[k])) * (jacobian.row(i)[k] - below[k]) / 2e-6;
   }
   const Tensor expected = product(jacobian.matrix(), jacobian.matrix().transposed());
   for (Index i = 0; i < size; ++i) {
@@ -133,11 +148,36 @@ TEST(Grid, KeepsUnevenValuesThatRepeatAndFindsSetPointsUnderJitter) {
       points.row(i)[0] = knots[i / 4];
       points.row(i)[1] = 10 * static_cast<double>(i % 4) + random.uniform(-0.3, 0.3);
     }
-    const Grid grid = findGrid(points);
+    const Grid grid = findGrid(points.matrix());
     EXPECT_EQ(grid[0], knots);
     ASSERT_EQ(grid[1].size(), 4);
     EXPECT_NEAR(grid[1][2], 20, 0.3);
   }
+}
+
+TEST(Grid, MergesTwinsAndSplitsGapsThatAreWideBesideTheLength) {
+  const std::vector<double> levels{0, 25, 50, 50.1, 75, 100};
+  EXPECT_EQ(findGrid({levels.data(), 6, 1})[0], (std::vector<double>{0, 25, 50, 75, 100}));
+  const std::vector<double> holed{0, 10, 20, 80, 90};
+  EXPECT_EQ(findGrid({holed.data(), 5, 1}, std::array{40.0})[0], (std::vector<double>{0, 10, 20, 40, 60, 80, 90}));
+}
+
+TEST(Fence, ExcludesCodesButNoStepOfASweep) {
+  const auto fenceOf = [](std::vector<double> levels, const std::vector<double>& others) {
+    std::vector<double> values = others;
+    for (int copy = 0; copy < 20; ++copy) values.insert(values.end(), levels.begin(), levels.end());
+    return Fence::around(Quantiles(values));
+  };
+  EXPECT_TRUE(fenceOf({0, 5, 10, 15, 20}, {-9999}).excludes(-9999));
+  EXPECT_TRUE(fenceOf({0, 5, 10, 15, 20}, std::vector<double>(15, 9999)).excludes(9999));
+  EXPECT_TRUE(fenceOf({1.7e9, 1.7e9 + 5, 1.7e9 + 10}, {0}).excludes(0));
+  EXPECT_TRUE(fenceOf({0, 2000, 4000, 6000}, {-9999, -9999, -9999}).excludes(-9999));
+  EXPECT_FALSE(fenceOf({0, 333, 666, 999}, {}).excludes(999));
+  EXPECT_FALSE(fenceOf({0, 2000, 4000, 6000}, {-9000}).excludes(-9000));
+  EXPECT_FALSE(fenceOf({0, 5, 10, 15, 20}, {-9999}).excludes(25));
+  EXPECT_FALSE(fenceOf({0, 1, 2, 3, 4, 5, 6, 100}, {}).excludes(100));
+  EXPECT_FALSE(fenceOf({1e-6, 1e-3, 1, 1e3}, {1e6}).excludes(1e6));
+  EXPECT_FALSE(fenceOf({0}, {1}).excludes(1));
 }
 
 TEST(Assignment, IsTheBestOfAllPermutations) {

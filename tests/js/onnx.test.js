@@ -6,7 +6,9 @@ import {
   combinations,
   evenly,
   expectError,
+  filterTable,
   mapped,
+  networksToExport,
   normals,
   randomSource,
   relativeDistance,
@@ -31,19 +33,7 @@ function expectSame(actual, expected) {
   expect(relativeDistance(actual, expected)).toBeLessThan(1e-4);
 }
 
-test.each([
-  { input: [6, 8], output: { classes: 3 } },
-  { input: [6, 8], output: { classes: 3 }, head: "bilinear", activation: "leakyRelu", bias: false },
-  { input: [3, 5, 7], output: { classes: 3 }, preset: "accurate", activation: "tanh" },
-  {
-    input: [4, 9],
-    layers: [[3, 5, 2], 6, { shape: 6, residual: true }, [2, 3]],
-    output: { shape: [2, 3, 4] },
-    head: "bilinear",
-  },
-  { input: [5], layers: [], output: { shape: [2, 2], activation: "sigmoid" } },
-  { input: [2, 4], layers: [[2, 4]], output: { classes: 3 }, head: "cells" },
-])("ONNX Runtime agrees with the network %j", async (options) => {
+test.each(networksToExport)("ONNX Runtime agrees with the network %j", async (options) => {
   const net = new MatrixNet(options);
   const raw = (count, seed) => mapped(normals([count, ...options.input], seed), (value) => 20 + 3 * value);
   const targets = options.output.classes
@@ -109,6 +99,17 @@ test("ONNX Runtime agrees with a parameter-varying model, and clamps", async () 
   };
   const inputs = mapped(normals([40, 1]), random);
   expectSame(await run(model, { parameters, inputs }), model.predict(parameters, inputs, { clamp: true }));
+});
+
+test("ONNX Runtime agrees with transforms, and the file names the columns", async () => {
+  const { data, names, asked } = filterTable();
+  const model = await VaryingModel.fit(data, { ...names, transforms: { gain: "log", lag: "asinh" } });
+  expect(Object.values(model.report.transforms).flat()).not.toContain("none");
+  expectSame(await run(model, asked), model.predict(asked.parameters, asked.inputs, { clamp: true }));
+  const local = model.at([0.05]);
+  expectSame(await run(local, { input: asked.inputs }), local.predict(asked.inputs));
+  const text = Buffer.from(toOnnx(model)).toString();
+  for (const list of Object.values(names)) expect(text).toContain(JSON.stringify(list));
 });
 
 test("ONNX Runtime agrees with varying matrix networks", async () => {

@@ -104,7 +104,7 @@ test("the file's tensors tile its body, as safetensors demands", () => {
   expect(__metadata__).toEqual({
     checksum: checksumOf(bytes).text,
     format: "modenet",
-    version: "2",
+    version: "3",
     kind: "MatrixNet",
     config: expect.any(String),
   });
@@ -124,7 +124,7 @@ describe("a FormatError says what is wrong with", () => {
       metadata.config = JSON.stringify(config);
     });
   test.each([
-    ["a newer file", edited(bytes, (header) => Object.assign(header.__metadata__, { version: "3" })), "newer modenet"],
+    ["a newer file", edited(bytes, (header) => Object.assign(header.__metadata__, { version: "4" })), "newer modenet"],
     ["a cut body", bytes.subarray(0, -1), "cut off"],
     ["a cut header", bytes.subarray(0, 100), "cut off"],
     ["another kind", new BilinearModel({ input: [2, 2] }).save(), "holds a BilinearModel, not a MatrixNet"],
@@ -201,7 +201,7 @@ const kinds = [
 describe.each(kinds)("a %s", (name, Model, use) => {
   const open = (version) => Model.load(fixture(`${version}/${name}.safetensors`));
 
-  test.each(["v1", "v2"])("of format %s opens, and is the same after saving it again", (version) => {
+  test.each(["v1", "v2", "v3"])("of format %s opens, and is the same after saving it again", (version) => {
     const model = open(version);
     expect(relativeDistance(use(model), JSON.parse(fixture(`${version}/expected.json`))[name])).toBeLessThan(1e-5);
     expect(use(Model.load(model.save({ optimizer: true })))).toEqual(use(model));
@@ -242,6 +242,45 @@ test.each([
   const net = MatrixNet.load(fixture(`v2/${name}.safetensors`));
   const { x: rows, y: expected } = JSON.parse(fixture("v2/expected.json"))[name];
   expect(relativeDistance(net.predict(rows), expected)).toBeLessThan(1e-5);
+});
+
+test("a varying model of format v3 keeps its transforms, names, ranges, intervals and report", () => {
+  const { p, x: rows, y: expected, upper, report } = JSON.parse(fixture("v3/expected.json"))["measured-model"];
+  const opened = VaryingModel.load(fixture("v3/measured-model.safetensors"));
+  for (const model of [opened, VaryingModel.load(opened.save())]) {
+    expect(relativeDistance(model.predict(p, rows), expected)).toBeLessThan(1e-9);
+    expect(relativeDistance(model.interval(p, rows).upper, upper)).toBeLessThan(1e-6);
+    expect(model.report).toEqual(report);
+    expect(model.describe().outputNames).toEqual(["gain", "lag"]);
+    expectError(() => model.predict(p, [1e6]), ValueError, 'Input "hertz" is 1000000');
+  }
+  expect(
+    relativeDistance(MatrixNet.load(fixture("v3/transformed-net.safetensors")).predict(rows), expected),
+  ).toBeLessThan(1e-4);
+});
+
+test.each([
+  ["interval.terms", (tensor) => Object.assign(tensor, { shape: [4, 2] }), "uncertainty"],
+  ["interval.landmarks.0", (tensor) => Object.assign(tensor, { shape: tensor.shape.toReversed() }), "uncertainty"],
+  [
+    "__metadata__",
+    (own) => Object.assign(own, { config: own.config.replace(/"outliers":\[\d*/, '"outliers":["x"') }),
+    "report",
+  ],
+])("a varying model whose %s is damaged is refused", (name, damage, message) => {
+  const file = edited(fixture("v3/measured-model.safetensors"), (header) => damage(header[name]));
+  expectError(() => VaryingModel.load(file), FormatError, message);
+});
+
+test("a varying model of format v2 takes any input, has no intervals, and can be reduced", async () => {
+  const model = VaryingModel.load(fixture("v2/varying-model.safetensors"));
+  expect(Number.isFinite(model.predict([0.4, 15], [1e3]).data[0])).toBe(true);
+  expectError(() => model.interval([0.4, 15], [0.5]), ValueError, "no intervals");
+  expect(model.report).toMatchObject({
+    heldOutError: Number.NaN,
+    warnings: [expect.stringContaining("not been checked")],
+  });
+  expect((await model.reduce({ ranks: 1 })).parameterCount).toBeLessThan(model.parameterCount);
 });
 
 test("a stream that is saved with its state holds each element's values in order, and so no sample", () => {

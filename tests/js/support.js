@@ -92,3 +92,40 @@ export function expectError(call, kind, message) {
   expect(call).toThrow(kind);
   expect(call).toThrow(message);
 }
+
+/** Between them, they have every operation. */
+export const networksToExport = [
+  { input: [6, 8], output: { classes: 3 } },
+  { input: [6, 8], output: { classes: 3 }, head: "bilinear", activation: "leakyRelu", bias: false },
+  { input: [3, 5, 7], output: { classes: 3 }, preset: "accurate", activation: "tanh" },
+  {
+    input: [4, 9],
+    layers: [[3, 5, 2], 6, { shape: 6, residual: true }, [2, 3]],
+    output: { shape: [2, 3, 4] },
+    head: "bilinear",
+  },
+  { input: [5], layers: [], output: { shape: [2, 2], activation: "sigmoid" } },
+  { input: [2, 4], layers: [[2, 4]], output: { classes: 3 }, head: "cells" },
+];
+
+/** A simulated low-pass filter, whose every column spans decades; and some rows to ask, within its ranges and far outside. */
+export function filterTable() {
+  const hertz = evenly(0, 4, 25).map((exponent) => 10 ** exponent);
+  const respond = ([seconds], f) => [
+    1 / Math.hypot(1, f * seconds),
+    (-f * seconds) / Math.hypot(1, 0.01 * f * seconds),
+  ];
+  const column = (...values) => ({ shape: [values.length, 1], data: Float32Array.from(values) });
+  return {
+    respond,
+    data: tabulate([[0.001], [0.003], [0.01], [0.03], [0.1], [0.3], [1]], hertz, respond),
+    names: { names: ["seconds"], inputNames: ["hertz"], outputNames: ["gain", "lag"] },
+    asked: { parameters: column(0.001, 0.02, 0.5, 1, -3, 40), inputs: column(1, 77, 9000, 0.9, 1e7, 0.01) },
+  };
+}
+
+/** The share of some rows' outputs that lie within a varying model's intervals. */
+export function coverageOf(model, { parameters, inputs, outputs }, options) {
+  const { lower, upper } = model.interval(parameters, inputs, options);
+  return outputs.flat().filter((y, i) => y >= lower.data[i] && y <= upper.data[i]).length / lower.data.length;
+}

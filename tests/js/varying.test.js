@@ -3,6 +3,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import {
   centres,
   combinations,
+  coverageOf,
   evenly,
   expectError,
   mapped,
@@ -80,14 +81,39 @@ describe("the damped sine", () => {
         [2, 2],
         [2, 2],
       ],
-      parameterCount: (await model.reduce({ ranks: 2 })).parameterCount,
+      parameterCount: (await model.reduce({ ranks: 2, refine: false })).parameterCount,
     });
     expect(small.weightError).toBeGreaterThan(1e-4);
     expect(small.refinedOutputError).toBeLessThan(small.outputError / 2);
     expect(whole.weightError).toBeLessThan(1e-12);
     expect(whole.outputError).toBeCloseTo(model.evaluate(data).relativeError, 9);
-    expect((await model.reduce({ tolerance: 0.1 })).parameterCount).toBeLessThan(model.parameterCount);
     expect((await model.reductionReport(data)).length).toBeGreaterThanOrEqual(9);
+  });
+
+  test("is its own teacher when it is reduced without data, or with data for part of the grid", async () => {
+    const errorOf = (reduced) => reduced.evaluate(between).relativeError;
+    const alone = await model.reduce({ ranks: 2 });
+    expect(errorOf(await model.reduce({ ranks: 2, refine: false }))).toBeGreaterThan(0.05);
+    expect(errorOf(alone)).toBeLessThan(0.005);
+    expect(alone.report.reductionError / errorOf(alone)).toSatisfy((ratio) => ratio > 0.3 && ratio < 3);
+    expect(alone.report.heldOutError).toBeGreaterThan(model.report.heldOutError);
+
+    const part = tabulate(combinations([[0.5, ...grid[0].slice(1, 3)], grid[1]]), xs, ([f, decay], x) =>
+      dampedSine([Math.max(f, 1), decay], x),
+    );
+    part.outputs[40] = [50];
+    await expect(model.reduce({ ranks: 2, data: part })).rejects.toThrow("clamp: true");
+    const partial = await model.reduce({ ranks: 2, data: part, clamp: true });
+    expect(errorOf(partial)).toBeLessThan(0.005);
+    expect(partial.report.outliers).toEqual([40]);
+  });
+
+  test("is no worse for more rank, and its intervals widen with what it loses", async () => {
+    const reduced = [];
+    for (const rank of [1, 2, 3, 4]) reduced.push(await model.reduce({ ranks: [rank, 1] }));
+    const errors = reduced.map((each) => each.evaluate(between).relativeError);
+    for (const [i, error] of errors.slice(1).entries()) expect(error).toBeLessThan(1.2 * errors[i]);
+    expect(coverageOf(reduced[0], between)).toBeGreaterThan(0.85);
   });
 
   test("can be aborted", async () => {
@@ -251,6 +277,24 @@ describe("fromLocalModels", () => {
     expect(errorWith(false)).toBeGreaterThan(0.05);
   });
 
+  test("networks that were trained apart are right between their points too", async () => {
+    const [knots, xs, f] = [evenly(0, 2, 5), evenly(-1, 1, 200), ([p], x) => Math.sin(2 * x + p)];
+    const nets = knots.map(
+      (_, i) => new MatrixNet({ input: 1, layers: [12], activation: "tanh", output: { shape: [1] }, seed: i + 1 }),
+    );
+    for (const [i, net] of nets.entries())
+      await net.fit(
+        xs,
+        xs.map((x) => f([knots[i]], x)),
+        { epochs: 300 },
+      );
+    const errorWith = (options) =>
+      VaryingModel.fromLocalModels([knots], nets, options).evaluate(tabulate(combinations([centres(knots)]), xs, f))
+        .relativeError;
+    expect(errorWith({ refine: false })).toBeGreaterThan(0.1);
+    expect(errorWith()).toBeLessThan(0.03);
+  });
+
   test.each(["dense", "bilinear"])("keeps each network's own scaling at its point, with a %s head", async (head) => {
     const inputs = [1, 2, 3, 4].map((k) => mapped(normals([30, 3, 4], k), (value) => 10 * k + k * value));
     const nets = inputs.map(
@@ -311,6 +355,10 @@ test("matrix networks as local models tell bars apart by their angle to the para
   const others = bars(centres(angles), 2);
   expect(model.evaluate(others).accuracy).toBeGreaterThan(0.95);
   expect([...model.at([15]).classify(sampleOf(others.inputs, 1))]).toEqual([1]);
+  expect(model.report.heldOutError).toBeLessThan(0.5);
+  expectError(() => model.interval([15], sampleOf(others.inputs, 1)), ValueError, "no intervals");
+  for (const data of [undefined, bars(angles, 1)])
+    expect((await model.reduce({ ranks: 3, data })).evaluate(others).accuracy).toBeGreaterThan(0.95);
 });
 
 test("a Duffing oscillator runs free at new parameters, also while they move", async () => {
@@ -348,6 +396,8 @@ test("a Duffing oscillator runs free at new parameters, also while they move", a
   expect(
     (await plant.reduce({ ranks: 2, data: records, iterations: 15 })).evaluate([fixed]).relativeError,
   ).toBeLessThan(0.05);
+  expect((await plant.reduce({ ranks: 2 })).evaluate([fixed]).relativeError).toBeLessThan(0.05);
+  expect(plant.simulate([2.01, 0.19], fixed.inputs).shape).toEqual([250, 1]);
   await expect(VaryingModel.fitDynamic([{ parameters: [1], inputs: [1, 2], outputs: [1, 2] }])).rejects.toThrow(
     "records[0] has 2 steps",
   );

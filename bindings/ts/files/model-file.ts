@@ -9,7 +9,9 @@ import { parseJson, readSafetensors, writeSafetensors } from "./safetensors.js";
 import { viewOf } from "./view.js";
 
 // The layout is described in docs/saving.md. A change needs a new version, a migration, and a new fixture.
-const formatVersion = 2;
+const formatVersion = 3;
+// Version 3 only added parts that a file may lack, so one of version 2 needs no migration.
+const versionsWithChecksum = ["2", String(formatVersion)];
 
 export type ModelKind = "MatrixNet" | "BilinearModel" | "FieldForecaster" | "VaryingModel";
 export type ModelBytes = Uint8Array | ArrayBuffer;
@@ -77,7 +79,7 @@ export function readModel<Config, Loaded extends Model>(
   }
   const isVersion1 = metadata.version === "1" && !("checksum" in metadata);
   if (!isVersion1) requireIntact(file);
-  if (!isVersion1 && metadata.version !== String(formatVersion))
+  if (!isVersion1 && !versionsWithChecksum.includes(metadata.version as string))
     throw new FormatError("The file is damaged: it has no valid format version.");
   if (metadata.kind !== kind) {
     throw new FormatError(`The file holds a ${metadata.kind}, not a ${kind}. Use ${metadata.kind}.load.`);

@@ -48,7 +48,7 @@ function hasLargeOffset({ data, count }: Batch): boolean {
 }
 
 /** A large batch that stays in the heap takes half the room as float32, wherever that loses nothing that matters. */
-function typeToHold(batch: Batch): ValueType {
+export function typeToHold(batch: Batch): ValueType {
   const type = exactType(batch.data);
   const isLarge = batch.data.length > fewValues && batch.count >= probedSamples;
   return type === "f64" && isLarge && !hasLargeOffset(batch) ? "f32" : type;

@@ -10,7 +10,8 @@ export type ScalingState = "blank" | "provisional" | "learned" | "fixed";
 export const isScaling = (name: string) => name.startsWith("input.") || name.startsWith("target.");
 
 /** The parts of a scaling that are left out where they have no effect. */
-export const isOptionalPart = (name: string) => /^(input|target)\.(remainder|bound|tail|log\w+)$/.test(name);
+export const isOptionalPart = (name: string) =>
+  /^(input|target)\.(remainder|bound|tail|log\w+|transform\w*)$/.test(name);
 
 export function statesOf(net: Raw.MatrixNet): Record<ScalingName, ScalingState> {
   return { input: net.scalingState(false), target: net.scalingState(true) };
@@ -27,6 +28,7 @@ export function weightsOf(net: Raw.MatrixNet): Weights {
     const [scaling, part] = name.split(".") as [ScalingName, string];
     if (states[scaling] === "blank") return false;
     if (part === "remainder") return isUsed(name);
+    if (part.startsWith("transform")) return isUsed(`${scaling}.transform`);
     if (part.startsWith("log")) return hasLogTerms;
     return !isOptionalPart(name) || states[scaling] !== "fixed" || isUsed(`${scaling}.tail`);
   };
@@ -40,6 +42,7 @@ export function setWeights(net: Raw.MatrixNet, given: Record<string, unknown>): 
     if (weights[`${scaling}.offset`] === undefined) continue;
     const { shape, data } = toTensor(weights[`${scaling}.offset`], `${scaling}.offset`);
     weights[`${scaling}.remainder`] ??= { shape, data: Float64Array.from(data, (value) => value - Math.fround(value)) };
+    weights[`${scaling}.transform`] ??= { shape, data: new Float32Array(data.length) };
     if (scaling === "input") weights["input.logFactor"] ??= { shape, data: new Float32Array(data.length) };
   }
   const changed = copyIn(net.weights(), weights);

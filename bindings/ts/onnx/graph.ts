@@ -96,7 +96,8 @@ export class Graph {
     return this.node("Slice", [value, this.integers([start]), this.integers([end]), this.integers([1])]);
   }
 
-  finish(value: string, name: string, shape: readonly number[]): Uint8Array<ArrayBuffer> {
+  /** Each property that is defined goes into the model's metadata, as JSON. */
+  finish(value: string, name: string, shape: readonly number[], properties: object = {}): Uint8Array<ArrayBuffer> {
     this.node("Identity", [value], {}, name);
     const graph: Message = [
       ...repeated(1, this.#nodes),
@@ -105,16 +106,16 @@ export class Graph {
       ...repeated(11, this.#inputs),
       [12, batchOf(name, shape)],
     ];
+    const metadata = Object.entries(properties)
+      .filter(([, content]) => content !== undefined)
+      .map(
+        ([key, content]): Message => [
+          [1, key],
+          [2, JSON.stringify(content)],
+        ],
+      );
     const writer = new PbfWriter();
-    write(
-      [
-        [1, irVersion],
-        [2, "modenet"],
-        [7, graph],
-        [8, [[2, opset]]],
-      ],
-      writer,
-    );
+    write([[1, irVersion], [2, "modenet"], [7, graph], [8, [[2, opset]]], ...repeated(14, metadata)], writer);
     return new Uint8Array(writer.finish());
   }
 }

@@ -1,9 +1,9 @@
+import { exporting, outputShapeOf, type VaryingParts } from "../export/model.js";
 import type { MatrixNet } from "../network/matrix-net.js";
-import { kindOf, refuse } from "../options.js";
 import type { VaryingModel } from "../varying/varying-model.js";
 import { Graph } from "./graph.js";
-import { addNetwork, outputShapeOf } from "./network.js";
-import { varyingWeights } from "./varying.js";
+import { addNetwork } from "./network.js";
+import { clampInputs, varyingWeights } from "./varying.js";
 
 function exportNetwork(net: MatrixNet): Uint8Array<ArrayBuffer> {
   const graph = new Graph();
@@ -16,19 +16,15 @@ function exportNetwork(net: MatrixNet): Uint8Array<ArrayBuffer> {
   );
 }
 
-function exportVarying(model: VaryingModel): Uint8Array<ArrayBuffer> {
-  const local = model.at(model.grid.map((knots) => knots[0] as number));
-  try {
-    const graph = new Graph();
-    const weights = varyingWeights(graph, model, local, graph.input("parameters", [model.grid.length]));
-    return graph.finish(
-      addNetwork(graph, local, graph.input("inputs", local.config.input), weights),
-      "outputs",
-      outputShapeOf(local),
-    );
-  } finally {
-    local.dispose();
-  }
+function exportVarying(local: MatrixNet, parts: VaryingParts): Uint8Array<ArrayBuffer> {
+  const graph = new Graph();
+  const weights = varyingWeights(graph, parts, graph.input("parameters", [parts.intervals.length]));
+  const inputs = clampInputs(graph, parts, graph.input("inputs", local.config.input));
+  return graph.finish(addNetwork(graph, local, inputs, weights), "outputs", outputShapeOf(local), {
+    parameters: parts.names,
+    inputs: parts.inputNames,
+    outputs: parts.outputNames,
+  });
 }
 
 /**
@@ -36,7 +32,5 @@ function exportVarying(model: VaryingModel): Uint8Array<ArrayBuffer> {
  * to `output`; a parameter-varying model takes `parameters` and `inputs` to `outputs`.
  */
 export function toOnnx(model: MatrixNet | VaryingModel): Uint8Array<ArrayBuffer> {
-  if (kindOf(model) === "MatrixNet") return exportNetwork(model as MatrixNet);
-  if (kindOf(model) === "VaryingModel") return exportVarying(model as VaryingModel);
-  return refuse("model", model, "a MatrixNet or a VaryingModel");
+  return exporting(model, (net, varying) => (varying ? exportVarying(net, varying) : exportNetwork(net)));
 }

@@ -1,6 +1,7 @@
+import { outputShapeOf } from "../export/model.js";
 import type { MatrixNet } from "../network/matrix-net.js";
 import type { Operation, OperationFields } from "../network/operations.js";
-import type { Activation, Shape, Weights } from "../network/types.js";
+import type { Activation, Weights } from "../network/types.js";
 import { sizeOf } from "../tensor.js";
 import type { Graph } from "./graph.js";
 import { scaleInputs, unscaleOutputs } from "./scaling.js";
@@ -74,11 +75,6 @@ const writers: {
 
 function write<Kind extends keyof OperationFields>(operation: Operation<Kind>, x: string, context: Context): string {
   return writers[operation.kind](operation, x, context);
-}
-
-export function outputShapeOf(net: MatrixNet): Shape {
-  const { output } = net.config;
-  return "classes" in output ? [output.classes] : output.shape;
 }
 
 /** Adds a network, from raw `input` to outputs or probabilities. */

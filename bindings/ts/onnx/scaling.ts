@@ -1,31 +1,37 @@
-import { ValueError } from "../errors.js";
-import type { Weights } from "../network/types.js";
+import { compress, ignore, largestFloat32, scalingOf, smallestFloat32 } from "../export/scaling.js";
+import type { Shape, Weights } from "../network/types.js";
+import type { Transform } from "../varying/types.js";
 import type { Graph } from "./graph.js";
 
-// The numbers in "input.tail".
-const compress = 1;
-const ignore = 2;
-
-// At so many spreads from zero, rounding to float32 moves a value by 0.1% of a spread or more.
-const farthestInFloat32 = 2 ** 15;
-
-const largestFloat32 = 3.4028234e38;
-
-/** Refuses values that a graph, which takes and gives float32, could not tell apart. */
-export function requireResolved(what: string, level: number, spread: number): void {
-  if (Math.abs(level) <= farthestInFloat32 * spread) return;
-  throw new ValueError(
-    `${what} is ${level.toPrecision(9)} ± ${spread.toPrecision(2)}, a variation that ONNX's float32 would blur. ` +
-      "To export this model, subtract that offset from the data and fit again.",
+/** Gives the elements that have a logarithm `log(x)`, and those that have an asinh `asinh(x, their scales)`. */
+function byTransform(
+  graph: Graph,
+  transforms: Transform[],
+  shape: Shape,
+  x: string,
+  change: { log(): string; asinh(scales: string): string },
+): string {
+  const floats = (of: (transform: Transform) => number | boolean) =>
+    graph.floats(
+      shape,
+      transforms.map((each) => Number(of(each))),
+    );
+  const where = (has: (transform: Transform) => boolean, changed: () => string, otherwise: string) =>
+    transforms.some(has)
+      ? graph.node("Where", [graph.node("Greater", [floats(has), graph.floats([], [0])]), changed(), otherwise])
+      : otherwise;
+  return where(
+    (each) => typeof each === "object",
+    () => change.asinh(floats((each) => (typeof each === "object" ? each.asinh : 1))),
+    where((each) => each === "log", change.log, x),
   );
 }
 
-function scalingOf(weights: Weights, name: "input" | "target") {
-  const { [`${name}.offset`]: offset, [`${name}.factor`]: factor } = weights;
-  if (!offset || !factor) return undefined;
-  for (const [i, level] of offset.data.entries())
-    requireResolved(`Element ${i} of the ${name}`, level, 1 / (factor.data[i] as number));
-  return { offset, factor };
+export function applyTransforms(graph: Graph, transforms: Transform[], shape: Shape, x: string): string {
+  return byTransform(graph, transforms, shape, x, {
+    log: () => graph.node("Log", [graph.node("Max", [x, graph.floats([], [smallestFloat32])])]),
+    asinh: (scales) => graph.node("Asinh", [graph.node("Div", [x, scales])]),
+  });
 }
 
 function treatTails(graph: Graph, weights: Weights, scaled: string): string {
@@ -65,8 +71,11 @@ function addLogTerms(graph: Graph, weights: Weights, raw: string, scaled: string
 export function scaleInputs(graph: Graph, weights: Weights, raw: string): string {
   const scaling = scalingOf(weights, "input");
   if (!scaling) return raw;
-  const { offset, factor } = scaling;
-  const centred = graph.node("Sub", [raw, graph.floats(offset.shape, offset.data)]);
+  const { offset, factor, transforms } = scaling;
+  const centred = graph.node("Sub", [
+    applyTransforms(graph, transforms, offset.shape, raw),
+    graph.floats(offset.shape, offset.data),
+  ]);
   const scaled = graph.node("Mul", [centred, graph.floats(factor.shape, factor.data)]);
   return addLogTerms(graph, weights, raw, treatTails(graph, weights, scaled));
 }
@@ -75,7 +84,11 @@ export function scaleInputs(graph: Graph, weights: Weights, raw: string): string
 export function unscaleOutputs(graph: Graph, weights: Weights, scaled: string): string {
   const scaling = scalingOf(weights, "target");
   if (!scaling) return scaled;
-  const { offset, factor } = scaling;
+  const { offset, factor, transforms } = scaling;
   const centred = graph.node("Div", [scaled, graph.floats([factor.data.length], factor.data)]);
-  return graph.node("Add", [centred, graph.floats([offset.data.length], offset.data)]);
+  const y = graph.node("Add", [centred, graph.floats([offset.data.length], offset.data)]);
+  return byTransform(graph, transforms, [transforms.length], y, {
+    log: () => graph.node("Exp", [y]),
+    asinh: (scales) => graph.node("Mul", [graph.node("Sinh", [y]), scales]),
+  });
 }

@@ -14,8 +14,9 @@ export function copyOut<Data extends FloatTensor["data"]>(windows: NamedWindow[]
 }
 
 function ruleFor(name: string): [expected: string, holds: (value: number) => boolean] {
-  if (name.endsWith(".tail")) return ["0, 1 or 2", (value) => value === 0 || value === 1 || value === 2];
-  if (/\.(factor|bound|logKnee)$/.test(name)) return ["finite and positive", (value) => value > 0 && value < Infinity];
+  if (/\.(tail|transform)$/.test(name)) return ["0, 1 or 2", (value) => value === 0 || value === 1 || value === 2];
+  if (/\.(factor|bound|logKnee|transformScale)$/.test(name))
+    return ["finite and positive", (value) => value > 0 && value < Infinity];
   return ["finite", Number.isFinite];
 }
 

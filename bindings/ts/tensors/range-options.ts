@@ -1,7 +1,7 @@
 import { checkNames, refuse } from "../options.js";
 
 export interface RangeOptions {
-  /** Takes a parameter outside the model's range as the nearest end of it. Default: false, which is an error. */
+  /** Takes a value outside the model's range as the nearest end of it. Default: false, which is an error. */
   clamp?: boolean;
 }
 

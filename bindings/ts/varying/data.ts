@@ -1,10 +1,10 @@
 import { type Batch, requireSameCount, toBatch } from "../batch.js";
 import { ShapeError } from "../errors.js";
-import { codeOf, exactType } from "../network/samples.js";
+import { codeOf, exactType, typeToHold } from "../network/samples.js";
 import type { Shape } from "../network/types.js";
 import { checkNames, refuse } from "../options.js";
 import type { Arena } from "../runtime/heap.js";
-import { toTensor } from "../tensor.js";
+import { sizeOf, toTensor } from "../tensor.js";
 import type { TimeRecord, VaryingData } from "./types.js";
 
 /** Of one row. A classifier's output is one number. */
@@ -15,7 +15,8 @@ export interface RowShapes {
 }
 
 export const owner = "this model";
-const fields = ["parameters", "inputs", "outputs"];
+const fieldsOfRecord = ["parameters", "inputs", "outputs"];
+const fieldsOfRows = [...fieldsOfRecord, "weights"];
 
 export function columns(value: unknown, shape: Shape, name: string): Batch {
   return toBatch(value, shape, name, owner, Float64Array);
@@ -23,8 +24,8 @@ export function columns(value: unknown, shape: Shape, name: string): Batch {
 
 /** The three arrays of some rows. Shapes that are not `known` are taken from the data. */
 function readRows(data: VaryingData, known: Partial<RowShapes>, prefix = "") {
-  checkNames(data, fields, prefix.slice(0, -1) || "data");
-  const read = (field: keyof VaryingData, shape: Shape | undefined): [Batch, Shape] => {
+  checkNames(data, prefix ? fieldsOfRecord : fieldsOfRows, prefix.slice(0, -1) || "data");
+  const read = (field: keyof TimeRecord, shape: Shape | undefined): [Batch, Shape] => {
     const tensor = toTensor(data[field], prefix + field);
     const row = shape ?? (tensor.shape.length > 1 ? tensor.shape.slice(1) : [1]);
     return [columns(tensor, row, prefix + field), row];
@@ -38,17 +39,29 @@ function readRows(data: VaryingData, known: Partial<RowShapes>, prefix = "") {
   return { parameters, inputs, outputs, shapes: { axes: point[0] as number, input, output } };
 }
 
-export function placeRows(arena: Arena, data: VaryingData, known: Partial<RowShapes>): object {
+/** The address of the rows' weights, or 0 if they have none. */
+function placeWeights(arena: Arena, { weights }: VaryingData, inputs: Batch): number {
+  if (weights === undefined) return 0;
+  const each = columns(weights, [1], "weights");
+  requireSameCount(each, "weights", inputs, "inputs");
+  return arena.put("f64", each.data, "weights");
+}
+
+// Images come in their millions of values, and need no more than float32. Columns may have a large offset.
+const mostInputsAsDoubles = 64;
+
+export function placeRows(arena: Arena, data: VaryingData, known: Partial<RowShapes>) {
   const { parameters, inputs, outputs, shapes } = readRows(data, known);
   requireSameCount(parameters, "parameters", inputs, "inputs");
-  const inputType = exactType(inputs.data) === "u8" ? "u8" : "f32";
+  const inputType = sizeOf(shapes.input) > mostInputsAsDoubles ? typeToHold(inputs) : exactType(inputs.data);
   return {
     ...shapes,
     count: inputs.count,
     parameters: arena.put("f64", parameters.data, "parameters"),
     inputs: arena.put(inputType, inputs.data, "inputs"),
     inputType: codeOf(inputType),
-    outputs: arena.put("f32", outputs.data, "outputs"),
+    outputs: arena.put("f64", outputs.data, "outputs"),
+    weights: placeWeights(arena, data, inputs),
   };
 }
 
@@ -90,14 +103,15 @@ export function placeRecords(arena: Arena, records: readonly TimeRecord[], known
 export function placeAsRecord(arena: Arena, data: VaryingData, shapes: RowShapes): object {
   const rows = readRows(data, shapes);
   if (rows.parameters.count !== 1) requireSameCount(rows.parameters, "parameters", rows.inputs, "inputs");
-  return { records: [placeSeries(arena, rows)] };
+  return { records: [placeSeries(arena, rows)], weights: placeWeights(arena, data, rows.inputs) };
 }
 
 /** For a job that reads its data again after it has yielded, when the caller may have changed or transferred it. */
 export function copyOf<Data extends VaryingData | readonly TimeRecord[]>(data: Data, prefix = ""): Data {
   if (Array.isArray(data)) return data.map((record, i) => copyOf(record, `records[${i}].`)) as unknown as Data;
-  checkNames(data, fields, prefix.slice(0, -1) || "data");
+  checkNames(data, prefix ? fieldsOfRecord : fieldsOfRows, prefix.slice(0, -1) || "data");
   const copies = Object.entries(data).map(([field, value]) => {
+    if (field === "weights" && value === undefined) return [field, value];
     const tensor = toTensor(value, prefix + field);
     return [field, { shape: [...tensor.shape], data: tensor.data.slice() }];
   });

@@ -1,28 +1,27 @@
 import { created, type Raw } from "../runtime/core.js";
 import { Arena } from "../runtime/heap.js";
 import { checkJobOptions, type JobOptions, runJob } from "../runtime/job.js";
+import type { Findings } from "./report.js";
 import type { VaryingProgress } from "./types.js";
 
-/** Runs the fit that `start` makes. The fit copies its data, so the arena is released at once. */
+/** Runs the fit that `start` makes. It reads its data from the arena until it is done. */
 export async function runFit(
   options: JobOptions<VaryingProgress>,
   start: (arena: Arena) => Raw.VaryingFit | null,
-): Promise<Raw.VaryingModel> {
+): Promise<{ model: Raw.VaryingModel; findings: Findings }> {
   checkJobOptions(options);
   const arena = new Arena();
-  let fit: Raw.VaryingFit;
+  let fit: Raw.VaryingFit | undefined;
   try {
-    fit = created(start(arena));
-  } finally {
-    arena.release();
-  }
-  try {
+    const job = created(start(arena));
+    fit = job;
     await runJob(options, (seconds) => {
-      const { finished, ...progress } = fit.resume(seconds);
+      const { finished, ...progress } = job.resume(seconds);
       return { finished, progress };
     });
-    return created(fit.result());
+    return { findings: job.report(), model: created(job.result()) };
   } finally {
-    fit.delete();
+    fit?.delete();
+    arena.release();
   }
 }

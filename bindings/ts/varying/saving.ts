@@ -5,32 +5,68 @@ import { isOptionalPart, isScaling, scalings } from "../network/scaling.js";
 import type { Weights } from "../network/types.js";
 import { core, created, type Raw } from "../runtime/core.js";
 import type { FloatTensor } from "../runtime/named-arrays.js";
-import type { VaryingDescription } from "./types.js";
+import { numbersOfRange, numbersOfTransform, type RawDescription } from "./description.js";
+import type { Findings } from "./report.js";
+import type { ColumnNames, VaryingDescription } from "./types.js";
 
-export type SavedConfig = Omit<VaryingDescription, "layers">;
+export interface SavedConfig extends Pick<VaryingDescription, "local" | "dynamics" | keyof ColumnNames> {
+  report?: Findings | undefined;
+}
+
+interface Uncertainty {
+  frame: FloatTensor;
+  terms: FloatTensor;
+  maps: { landmarks: FloatTensor; hyperparameters: FloatTensor["data"] }[];
+}
+
+const inRows = (data: Float64Array, width: number) => ({ shape: [data.length / width, width], data });
+const asVector = (data: FloatTensor["data"]) => ({ shape: [data.length], data });
 
 /** `weights` are those of the local network at any point, for their scaling. */
-export function toFile({ layers, ...config }: VaryingDescription, weights: Weights): ModelFile<SavedConfig> {
+export function toFile(raw: Raw.VaryingModel, weights: Weights, report: Findings | undefined): ModelFile<SavedConfig> {
+  const { layers, columns, ...config }: RawDescription = raw.describe();
   const tensors: Record<string, FloatTensor> = Object.fromEntries(
     Object.entries(weights).filter(([name]) => isScaling(name)),
   );
   for (const [index, { grid, functions, core }] of layers.entries()) {
     tensors[`layers.${index}.core`] = core;
     for (const [axis, knots] of grid.entries()) {
-      tensors[`grid.${axis}`] = { shape: [knots.length], data: knots };
+      tensors[`grid.${axis}`] = asVector(knots);
       tensors[`layers.${index}.functions.${axis}`] = functions[axis] as FloatTensor;
     }
   }
-  return { config, tensors };
+  const { transforms, ranges, ...names } = columns;
+  const axes = layers[0]?.grid.length ?? 0;
+  tensors["grid.transforms"] = inRows(transforms.slice(0, axes * numbersOfTransform), numbersOfTransform);
+  if (ranges.length > axes * numbersOfRange)
+    tensors.ranges = inRows(ranges.slice(axes * numbersOfRange), numbersOfRange);
+  const uncertainty: Uncertainty | undefined = raw.uncertainty();
+  if (uncertainty) {
+    tensors["interval.frame"] = uncertainty.frame;
+    tensors["interval.terms"] = uncertainty.terms;
+    for (const [index, { landmarks, hyperparameters }] of uncertainty.maps.entries()) {
+      tensors[`interval.landmarks.${index}`] = { ...landmarks, data: Float32Array.from(landmarks.data) };
+      tensors[`interval.kernel.${index}`] = asVector(hyperparameters);
+    }
+  }
+  return { config: { ...config, ...names, report }, tensors };
 }
 
-export function restore({ config, tensors }: ModelFile<SavedConfig>): Raw.VaryingModel {
+function requireFindings(report: Findings | undefined): void {
+  if (report === undefined) return;
+  const { outliers, heldOutPoints, ...errors } = report ?? {};
+  if (!Array.isArray(outliers) || [...outliers, ...Object.values(errors)].some((value) => typeof value !== "number"))
+    throw new ValueError("its report holds something other than numbers.");
+}
+
+export function restore({ config, tensors }: ModelFile<SavedConfig>): [Raw.VaryingModel, Findings | undefined] {
   const get = (name: string) => {
     const tensor = tensors[name];
     if (!tensor) throw new ValueError(`it lacks "${name}".`);
     return tensor;
   };
   requireHolds(tensors, core().countParameters(config.local));
+  requireFindings(config.report);
   const local = blankNet(config.local);
   try {
     const scaling = Object.fromEntries(Object.entries(tensors).filter(([name]) => isScaling(name)));
@@ -44,7 +80,23 @@ export function restore({ config, tensors }: ModelFile<SavedConfig>): Raw.Varyin
       functions: axes.map((axis) => get(`layers.${index}.functions.${axis}`)),
       core: get(`layers.${index}.core`),
     }));
-    return created(core().assembleVaryingModel(rawOf(local), layers, config.names, config.dynamics));
+    const { names, inputNames, outputNames } = config;
+    const [transforms, ranges] = ["grid.transforms", "ranges"].map((name) => tensors[name]?.data ?? []);
+    const uncertainty: Uncertainty | undefined = tensors["interval.frame"] && {
+      frame: get("interval.frame"),
+      terms: get("interval.terms"),
+      maps: Object.keys(tensors)
+        .filter((name) => name.startsWith("interval.kernel."))
+        .map((_, index) => ({
+          landmarks: get(`interval.landmarks.${index}`),
+          hyperparameters: get(`interval.kernel.${index}`).data,
+        })),
+    };
+    const columns = { names, inputNames, outputNames, transforms, ranges };
+    return [
+      created(core().assembleVaryingModel(rawOf(local), layers, columns, uncertainty, config.dynamics)),
+      config.report,
+    ];
   } finally {
     local.dispose();
   }

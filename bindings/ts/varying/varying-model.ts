@@ -7,28 +7,36 @@ import type { MatrixNetConfig, MatrixNetOptions, SaveOptions, Shape } from "../n
 import { checkNames, refuse } from "../options.js";
 import { core, created, type Raw } from "../runtime/core.js";
 import { Handle } from "../runtime/handle.js";
-import { peek, scratch, take } from "../runtime/heap.js";
+import { peek, scratch, take, widthOf } from "../runtime/heap.js";
 import { checkJobOptions, yieldToEventLoop } from "../runtime/job.js";
 import { sizeOf, type Tensor, type TensorLike, toTensor } from "../tensor.js";
 import { type RangeOptions, wantsClamp } from "../tensors/range-options.js";
 import { valuesOf } from "../tensors/tp-transform.js";
 import { columns, copyOf, placeAsRecord, placeRecords, placeRows, type RowShapes } from "./data.js";
+import { describe, rawGrid } from "./description.js";
 import { runFit } from "./fit.js";
 import { copyRanks, rankChoices } from "./rank-choices.js";
+import { type Findings, findingsOfReduction, reportOf } from "./report.js";
 import { restore, type SavedConfig, toFile } from "./saving.js";
+import { requestedTransforms } from "./transforms.js";
 import type {
   DynamicOptions,
   Dynamics,
+  Interval,
+  IntervalOptions,
+  Jacobian,
   JoinOptions,
   ReduceOptions,
   ReductionRow,
   ReportOptions,
   SimulateOptions,
   TimeRecord,
+  TruncationOptions,
   VaryingData,
   VaryingDescription,
   VaryingEvaluation,
   VaryingOptions,
+  VaryingReport,
 } from "./types.js";
 
 type Data = VaryingData | readonly TimeRecord[];
@@ -47,6 +55,7 @@ export class VaryingModel extends Model {
   readonly #point: Shape;
   readonly #output: Shape;
   readonly #dynamics: Dynamics | undefined;
+  readonly #findings: Findings | undefined;
   /** Of the data that it is fitted to and evaluated on. */
   readonly #shapes: RowShapes;
   /** For each layer, the rank of each parameter. */
@@ -55,17 +64,22 @@ export class VaryingModel extends Model {
   readonly parameterCount: number;
   /** Each parameter's points. The first and last bound its range. */
   readonly grid: Float64Array[];
+  /** How good it is. */
+  readonly report: VaryingReport;
 
-  private constructor(raw: Raw.VaryingModel) {
+  private constructor(raw: Raw.VaryingModel, findings?: Findings) {
     super();
     if (typeof raw?.describe !== "function")
       throw new ValueError("A VaryingModel is made by fit, fitDynamic, fromLocalModels or load.");
-    const { local, layers, dynamics }: VaryingDescription = raw.describe();
+    const description = describe(raw);
+    const { local, layers, dynamics } = description;
     this.ranks = layers.map((layer) => layer.core.shape.slice(0, -1));
     this.parameterCount = layers
       .flatMap((layer) => [layer.core, ...layer.functions])
       .reduce((sum, { data }) => sum + data.length, 0);
-    this.grid = layers[0]?.grid ?? [];
+    this.grid = rawGrid(description);
+    this.report = reportOf(findings, description.transforms);
+    this.#findings = findings;
     this.#local = local;
     this.#point = [this.grid.length];
     this.#output = "classes" in local.output ? [local.output.classes] : local.output.shape;
@@ -81,18 +95,21 @@ export class VaryingModel extends Model {
   /** Fits measurements at several operating points. It chooses the hidden size, ranks and smoothness that are left out. */
   static async fit(data: VaryingData, options: VaryingOptions = {}): Promise<VaryingModel> {
     const known = options?.local === undefined ? {} : shapesOf(options.local);
-    return new VaryingModel(
-      await runFit(options, (arena) => core().startVaryingFit(placeRows(arena, data, known), options)),
-    );
+    const { model, findings } = await runFit(options, (arena) => {
+      const rows = placeRows(arena, data, known);
+      return core().startVaryingFit({ ...rows, transforms: requestedTransforms(options, rows) }, options);
+    });
+    return new VaryingModel(model, findings);
   }
 
   /** Fits a dynamic system's time records, for `simulate`. */
   static async fitDynamic(records: readonly TimeRecord[], options: DynamicOptions = {}): Promise<VaryingModel> {
     if ((options as VaryingOptions)?.local !== undefined)
       throw new ValueError("local does not apply to fitDynamic. Use hidden.");
-    return new VaryingModel(
-      await runFit(options, (arena) => core().startVaryingFit(placeRecords(arena, records, {}), options)),
+    const { model } = await runFit(options, (arena) =>
+      core().startVaryingFit(placeRecords(arena, records, {}), options),
     );
+    return new VaryingModel(model);
   }
 
   /** Joins networks of one structure, one for each point of the grid: nested like it, or flat with the last parameter fastest. */
@@ -107,7 +124,7 @@ export class VaryingModel extends Model {
   }
 
   static load(bytes: ModelBytes): VaryingModel {
-    return readModel<SavedConfig, VaryingModel>(bytes, "VaryingModel", (file) => new VaryingModel(restore(file)));
+    return readModel<SavedConfig, VaryingModel>(bytes, "VaryingModel", (file) => new VaryingModel(...restore(file)));
   }
 
   /** For each layer and parameter, the singular values in L2: what each rank holds. */
@@ -117,7 +134,7 @@ export class VaryingModel extends Model {
 
   /** The local structure, and each layer's grid, weighting functions and core. */
   describe(): VaryingDescription {
-    return this.#handle.get().describe();
+    return describe(this.#handle.get());
   }
 
   /** [values, rank]. Default: at the grid's points. */
@@ -144,6 +161,53 @@ export class VaryingModel extends Model {
     } finally {
       scratch.release();
     }
+  }
+
+  /** Runs a call of the core that gives two results for each row, and writes them one after the other. */
+  #twoResults(
+    p: TensorLike,
+    inputs: TensorLike,
+    shapes: [Shape, Shape],
+    call: (count: number, points: number, shared: boolean, inputs: number, results: number) => void,
+  ): [Tensor<Float64Array>, Tensor<Float64Array>] {
+    const rows = columns(inputs, this.#local.input, "inputs");
+    const [first, second] = shapes.map((shape) => rows.count * sizeOf(shape)) as [number, number];
+    try {
+      const [points, shared] = this.#placePoints(p, rows);
+      const results = scratch.reserve("f64", first + second, "The result");
+      call(rows.count, points, shared, scratch.put("f64", rows.data, "inputs"), results);
+      return [
+        answer(rows, shapes[0], take("f64", results, first)),
+        answer(rows, shapes[1], take("f64", results + first * widthOf("f64"), second)),
+      ];
+    } finally {
+      scratch.release();
+    }
+  }
+
+  /** The bounds within which a new measurement lies. They are wide where nothing was measured. */
+  interval(p: TensorLike, inputs: TensorLike, options: IntervalOptions = {}): Interval {
+    const model = this.#handle.get();
+    checkNames(options, ["level", "clamp"]);
+    const { level = 0.95, ...range } = options;
+    if (typeof level !== "number") refuse("level", level, "a number, such as 0.95");
+    const [lower, upper] = this.#twoResults(p, inputs, [this.#output, this.#output], (count, points, shared, x, to) =>
+      model.interval(count, points, shared, wantsClamp(range), x, level, to),
+    );
+    return { lower, upper };
+  }
+
+  /** The exact derivatives of `predict`. */
+  jacobian(p: TensorLike, inputs: TensorLike, options?: RangeOptions): Jacobian {
+    const model = this.#handle.get();
+    const shapes: [Shape, Shape] = [
+      [...this.#output, ...this.#point],
+      [...this.#output, ...this.#local.input],
+    ];
+    const [byParameters, byInputs] = this.#twoResults(p, inputs, shapes, (count, points, shared, x, to) =>
+      model.jacobian(count, points, shared, wantsClamp(options), x, to),
+    );
+    return { parameters: byParameters, inputs: byInputs };
   }
 
   /** Runs a dynamic model free on inputs of [t, R], and gives [t, S]. `p` is [P], or [t, P] if it moves. */
@@ -203,7 +267,7 @@ export class VaryingModel extends Model {
     }
   }
 
-  #truncate(options: ReduceOptions): { model: VaryingModel; weightError: number } {
+  #truncate(options: TruncationOptions): { model: VaryingModel; weightError: number } {
     try {
       const error = scratch.reserve("f64", 1, "The error");
       const raw = created(this.#handle.get().truncate(options, error));
@@ -213,33 +277,32 @@ export class VaryingModel extends Model {
     }
   }
 
-  /** A model of lower ranks, refined if `data` is given. */
+  /** A model of lower ranks, refined to answer as this one does, and on `data` if that is given. */
   async reduce(options: ReduceOptions = {}): Promise<VaryingModel> {
     checkJobOptions(options);
-    const { model } = this.#truncate(options);
-    const { data } = options;
-    if (data === undefined) return model;
-    try {
-      const place = this.#dynamics ? placeRecords : placeRows;
-      return new VaryingModel(
-        await runFit(options, (arena) =>
-          core().startRefinement(model.#handle.get(), place(arena, data as never, this.#shapes), options),
-        ),
-      );
-    } finally {
-      model.dispose();
-    }
+    const { data, refine = true } = options;
+    if (typeof refine !== "boolean") refuse("refine", refine, "true or false");
+    if (!refine) return this.#truncate(options).model;
+    const place = this.#dynamics ? placeRecords : placeRows;
+    const { model, findings } = await runFit(options, (arena) =>
+      core().startRefinement(
+        this.#handle.get(),
+        data === undefined ? data : place(arena, data as never, this.#shapes),
+        options,
+      ),
+    );
+    return new VaryingModel(model, this.#dynamics ? undefined : findingsOfReduction(this.#findings, findings));
   }
 
   /** For each choice of ranks: the model's size, the error in its weights, and the error in its output on `data`. */
   async reductionReport(data: Data, options: ReportOptions = {}): Promise<ReductionRow[]> {
-    checkNames(options, ["ranks", "refine", "smoothness", "iterations", "seed", "signal"]);
+    checkNames(options, ["ranks", "refine", "smoothness", "iterations", "seed", "signal", "clamp"]);
     const { ranks: choices = rankChoices(this.ranks), refine = false, ...refinement } = options;
     if (!Array.isArray(choices)) refuse("ranks", choices, "a list of choices of ranks");
     const copy = copyOf(data);
     const errorOf = (model: VaryingModel) => {
       try {
-        return model.evaluate(copy).relativeError;
+        return model.evaluate(copy, { clamp: options.clamp ?? false }).relativeError;
       } finally {
         model.dispose();
       }
@@ -263,11 +326,13 @@ export class VaryingModel extends Model {
 
   /** A safetensors file, for `VaryingModel.load`. */
   save(options: SaveOptions = {}): Uint8Array<ArrayBuffer> {
-    const description = this.describe();
-    const net = this.at(description.layers[0]?.grid.map((knots) => knots[0] as number) ?? []);
+    const net = this.at(
+      this.grid.map(() => 0),
+      { clamp: true },
+    );
     const weights = net.getWeights();
     net.dispose();
-    return writeModel("VaryingModel", toFile(description, weights), this.metadata, options);
+    return writeModel("VaryingModel", toFile(this.#handle.get(), weights, this.#findings), this.metadata, options);
   }
 
   dispose(): void {

@@ -27,7 +27,7 @@ class Random {
 
   double normal() {
     const double radius = std::sqrt(-2 * std::log(static_cast<float>(1 - uniform())));
-    return radius * std::cos(std::numbers::pi * uniform());
+    return radius * std::cos(static_cast<float>(std::numbers::pi * uniform()));
   }
 
   template <typename T>

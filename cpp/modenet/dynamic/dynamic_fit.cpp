@@ -28,46 +28,39 @@ void requireFittable(std::span<const Record> records, Index axes, const Lags& la
   requireFits(rows * static_cast<double>(lags.regressors()) * sizeof(float), "The table of lagged values");
 }
 
-// A row for a static fit from each step that has all its regressors.
-class LaggedRows {
- public:
-  LaggedRows(std::span<const Record> records, Index axes, const Lags& lags) : axes_(axes) {
-    requireFittable(records, axes, lags);
-    std::vector<double> regressors(lags.regressors());
-    for (const Record& record : records) {
-      for (Index t = lags.history(); t < record.steps; ++t, ++count_) {
-        for (Index axis = 0; axis < axes; ++axis) parameters_.push_back(record.points.of(t, axes)[axis]);
-        lags.writeRegressors(record.inputs, record.outputs, t, regressors.data());
-        for (const double value : regressors) inputs_.push_back(static_cast<float>(value));
-        for (Index j = 0; j < lags.outputs; ++j)
-          steps_.push_back(static_cast<float>(record.outputs[t * lags.outputs + j] - regressors[j]));
-      }
-    }
-  }
-
-  [[nodiscard]] Measurements measurements() const {
-    return {{count_, inputs_.data(), steps_.data()}, parameters_.data(), axes_};
-  }
-
- private:
-  Index axes_;
-  Index count_ = 0;
-  std::vector<double> parameters_;
-  std::vector<float> inputs_;
-  std::vector<float> steps_;
-};
-
-VaryingOptions matching(VaryingOptions options, const Lags& lags) {
-  lags.requireMatch(options.local);
+VaryingOptions forLags(VaryingOptions options, const Lags& lags, const NetworkSpec& network) {
+  lags.requireMatch(network);
+  options.areMeasured = false;
   return options;
 }
 
 }  // namespace
 
+DynamicFit::LaggedRows::LaggedRows(std::span<const Record> records, Index axisCount, const Lags& lags)
+    : axes(axisCount) {
+  requireFittable(records, axes, lags);
+  std::vector<double> regressors(lags.regressors());
+  for (const Record& record : records) {
+    for (Index t = lags.history(); t < record.steps; ++t) {
+      for (Index axis = 0; axis < axes; ++axis) parameters.push_back(record.points.of(t, axes)[axis]);
+      lags.writeRegressors(record.inputs, record.outputs, t, regressors.data());
+      for (const double value : regressors) inputs.push_back(static_cast<float>(value));
+      for (Index j = 0; j < lags.outputs; ++j)
+        steps.push_back(static_cast<float>(record.outputs[t * lags.outputs + j] - regressors[j]));
+    }
+  }
+}
+
+Measurements DynamicFit::LaggedRows::measurements() const {
+  if (parameters.empty()) return {};
+  return {{std::ssize(parameters) / axes, inputs.data(), steps.data()}, parameters.data(), axes};
+}
+
 DynamicFit::DynamicFit(std::span<const Record> records, Index axes, const Lags& lags, VaryingOptions options,
                        ThreadPool& pool)
     : lags_(lags),
-      job_(LaggedRows(records, axes, lags).measurements(), matching(std::move(options), lags), pool),
+      rows_(records, axes, lags),
+      job_(rows_.measurements(), forLags(options, lags, options.local), pool),
       rest_(lags.outputs) {
   // A record is taken to start at rest.
   for (const Record& record : records)
@@ -77,8 +70,9 @@ DynamicFit::DynamicFit(std::span<const Record> records, Index axes, const Lags& 
 DynamicFit::DynamicFit(std::span<const Record> records, const DynamicModel& model, VaryingOptions options,
                        ThreadPool& pool)
     : lags_(model.lags()),
-      job_(LaggedRows(records, model.network().axisCount(), lags_).measurements(), model.network(), std::move(options),
-           pool),
+      rows_(records, model.network().axisCount(), lags_),
+      job_(rows_.measurements(), model.network(),
+           forLags(std::move(options), lags_, model.network().local()->architecture.spec()), pool),
       rest_(model.rest()) {}
 
 }  // namespace modenet

@@ -14,7 +14,7 @@ class DynamicFit {
  public:
   // The options' local network must take `lags.regressors()` values. Each operating point has `axes` parameters.
   DynamicFit(std::span<const Record> records, Index axes, const Lags& lags, VaryingOptions options, ThreadPool& pool);
-  // Only refines a model.
+  // Reduces a model, as VaryingFit does. There may be no records.
   DynamicFit(std::span<const Record> records, const DynamicModel& model, VaryingOptions options, ThreadPool& pool);
 
   // Resume this until it has finished.
@@ -22,7 +22,19 @@ class DynamicFit {
   [[nodiscard]] DynamicModel model() const { return {job_.model(), lags_, rest_}; }
 
  private:
+  // A row for a static fit from each step that has all its regressors.
+  struct LaggedRows {
+    LaggedRows(std::span<const Record> records, Index axisCount, const Lags& lags);
+    [[nodiscard]] Measurements measurements() const;
+
+    Index axes;
+    std::vector<double> parameters;
+    std::vector<float> inputs;
+    std::vector<float> steps;
+  };
+
   Lags lags_;
+  LaggedRows rows_;
   VaryingFit job_;
   std::vector<double> rest_;
 };

@@ -25,7 +25,8 @@ void DynamicModel::simulate(const Record& record, Index known, double* outputs) 
   for (Index t = std::max<Index>(known, 1); t < record.steps; ++t) {
     double* y = outputs + t * width;
     lags_.writeRegressors(record.inputs, outputs, t, regressors.data());
-    const double* step = network_.answerAt(record.points.of(t, network_.axisCount()), regressors.data());
+    const double* step =
+        network_.answerAt(record.points.of(t, network_.axisCount()), regressors.data(), record.points.clamp);
     for (Index j = 0; j < width; ++j) y[j] = step[j] + regressors[j];
     if (!allFinite(y, width)) fail(ErrorKind::Divergence, {"The simulation grew without bound at step ", t, "."});
   }
@@ -36,7 +37,8 @@ Errors DynamicModel::evaluate(std::span<const Record> records) {
   for (const Record& record : records) {
     std::vector<double> run(record.outputs, record.outputs + record.steps * lags_.outputs);
     simulate(record, std::min(lags_.history(), record.steps), run.data());
-    sums.add(run.data(), record.outputs, record.steps);
+    requireFinite({record.outputs, record.steps, lags_.outputs}, "outputs");
+    for (Index t = 0; t < record.steps; ++t) sums.add(&run[t * lags_.outputs], record.outputs + t * lags_.outputs);
   }
   return sums.errors();
 }

@@ -1,8 +1,8 @@
 #include "modenet/kernels/activation.h"
 
 #include "modenet/kernels/elementwise.h"
+#include "modenet/kernels/in_place.h"
 #include "modenet/kernels/packet.h"
-#include "modenet/kernels/transform.h"
 
 namespace modenet {
 namespace {

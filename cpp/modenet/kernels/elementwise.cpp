@@ -4,8 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "modenet/kernels/in_place.h"
 #include "modenet/kernels/packet.h"
-#include "modenet/kernels/transform.h"
 
 namespace modenet {
 

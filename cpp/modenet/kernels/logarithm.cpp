@@ -5,7 +5,7 @@
 #include <cfloat>
 #include <cmath>
 
-#include "modenet/kernels/transform.h"
+#include "modenet/kernels/in_place.h"
 
 namespace modenet {
 namespace {

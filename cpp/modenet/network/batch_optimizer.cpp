@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "modenet/core/set_up.h"
+
 namespace modenet {
 namespace {
 
@@ -19,7 +21,7 @@ double rateOf(const WeightBlock& block, bool isHead) {
   return isHead ? std::sqrt(share) : share;
 }
 
-std::vector<GradientDescent<float>::Group> groupsOf(const Architecture& architecture) {
+MODENET_SET_UP std::vector<GradientDescent<float>::Group> groupsOf(const Architecture& architecture) {
   std::vector<GradientDescent<float>::Group> groups;
   groups.reserve(architecture.blocks().size());
   for (const WeightBlock& block : architecture.blocks()) {
@@ -31,7 +33,7 @@ std::vector<GradientDescent<float>::Group> groupsOf(const Architecture& architec
 
 }  // namespace
 
-BatchOptimizer::BatchOptimizer(Model& model)
+MODENET_SET_UP BatchOptimizer::BatchOptimizer(Model& model)
     : model_(&model), sampleCost_(3 * model.architecture.forwardCost()), descent_(groupsOf(model.architecture)) {}
 
 // Each further thread has a whole gradient to hand over, so its share of the batch must outweigh that.

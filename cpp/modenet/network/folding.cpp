@@ -43,7 +43,7 @@ std::vector<double> rescaled(const Model& model, const Scaling& input, const Sca
     shifts.resize(size);
     for (Index i = 0; i < size; ++i) {
       ratios[i] = to.factor(i) / from.factor(i);
-      shifts[i] = to.scaled(i, from.offset(i));
+      shifts[i] = to.scaled(i, from.raw(i, 0));
     }
   };
 

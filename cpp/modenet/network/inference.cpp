@@ -91,7 +91,7 @@ Totals evaluate(const Model& model, Runners& runners, const Samples& samples, Se
       const MatrixView<const float> scores = forward(model, runner, block.count);
       if (predicted != nullptr) writeClasses(scores, predicted + (block.first - selection.first));
       Totals score = runner.score(scores.data, samples, block);
-      if (!model.classifies() && !model.targetScaling.isBlurred())
+      if (!model.classifies() && (!model.targetScaling.isBlurred() || model.targetScaling.hasTransforms()))
         score.squaredError = errorAsPredicted(runner, scores, samples, block);
       totals[share] += score;
     });

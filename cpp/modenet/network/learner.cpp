@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "modenet/core/error.h"
+#include "modenet/core/set_up.h"
 #include "modenet/network/inference.h"
 #include "modenet/network/initial_weights.h"
 #include "modenet/scaling/outliers.h"
@@ -46,7 +47,7 @@ constexpr Index fewestToProveDead = 16;
 
 }  // namespace
 
-void Learner::use(Optimizer optimizer) {
+MODENET_SET_UP void Learner::use(Optimizer optimizer) {
   if (optimizer_ == optimizer) return;
   optimizer_.reset();
   batch_.reset();
@@ -59,7 +60,7 @@ void Learner::use(Optimizer optimizer) {
   optimizer_ = optimizer;
 }
 
-void Learner::prepare(const StepSettings& settings) {
+MODENET_SET_UP void Learner::prepare(const StepSettings& settings) {
   use(settings.optimizer);
   runners_->reserve(1, 1);
   if (!batch_) return;
@@ -67,7 +68,7 @@ void Learner::prepare(const StepSettings& settings) {
   batch_->interrupt();
 }
 
-void Learner::suitScaling(const Samples& samples, Selection selection, Trim inputTrim) {
+MODENET_SET_UP void Learner::suitScaling(const Samples& samples, Selection selection, Trim inputTrim) {
   rescaler_.suit(samples, selection, inputTrim, [&] {
     const std::vector<std::int32_t> probe = selection.picks(fewestForScaling);
     return evaluate(*model_, *runners_, samples, Selection::of(probe)).meanLoss() <
@@ -77,7 +78,7 @@ void Learner::suitScaling(const Samples& samples, Selection selection, Trim inpu
   guard_.watch();
 }
 
-Totals Learner::reviveIfDead(const Samples& samples, Selection probe) {
+MODENET_SET_UP Totals Learner::reviveIfDead(const Samples& samples, Selection probe) {
   const Architecture& architecture = model_->architecture;
   const Totals score = evaluate(*model_, *runners_, samples, probe);
   if (architecture.spec().layers.empty() || probe.count < fewestToProveDead ||
@@ -198,7 +199,7 @@ void Learner::confirm(const Samples& samples, Selection selection, const Totals&
   if (guard_.isRuined(before, after)) diverge();
 }
 
-void Learner::diverge() {
+MODENET_SET_UP void Learner::diverge() {
   guard_.restore();
   if (const auto optimizer = std::exchange(optimizer_, std::nullopt)) use(*optimizer);
   fail(ErrorKind::Divergence, {"Learning diverged: the loss grew far past that of a guess. The model is back at "

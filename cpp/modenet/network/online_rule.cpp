@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "modenet/core/set_up.h"
 #include "modenet/kernels/elementwise.h"
 
 namespace modenet {
@@ -18,7 +19,7 @@ constexpr double growthByOutlier = 4;
 
 }  // namespace
 
-OnlineRule::OnlineRule(const Architecture& architecture)
+MODENET_SET_UP OnlineRule::OnlineRule(const Architecture& architecture)
     : architecture_(&architecture),
       hasRight_(std::ranges::count(architecture.blocks(), WeightRole::B, &WeightBlock::role) > 0),
       gradient_(architecture.parameterCount()),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cfloat>
 
+#include "modenet/core/set_up.h"
 #include "modenet/kernels/standardize.h"
 #include "modenet/network/loss.h"
 
@@ -33,7 +34,7 @@ Totals Totals::since(const Totals& earlier) const {
           squaredError - earlier.squaredError, outliers - earlier.outliers};
 }
 
-Runner::Runner(const Model& model, Index capacity)
+MODENET_SET_UP Runner::Runner(const Model& model, Index capacity)
     : model_(&model),
       pass_(model.architecture.footprint(), capacity),
       input_(capacity * model.architecture.input().size()),
@@ -136,7 +137,7 @@ Index Runners::reserveForward(Index samples) {
   return shares;
 }
 
-void Runners::reserve(Index count, Index samples) {
+MODENET_SET_UP void Runners::reserve(Index count, Index samples) {
   if (count <= std::ssize(runners_) && samples <= capacity_) return;
   // A model that only ever sees one sample at a time stays small.
   const Index capacity = samples == 1 ? 1 : model_->architecture.blockCapacity();

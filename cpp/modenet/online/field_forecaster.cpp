@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "modenet/core/error.h"
+#include "modenet/core/power.h"
+#include "modenet/core/set_up.h"
 #include "modenet/kernels/elementwise.h"
 #include "modenet/network/samples.h"
 #include "modenet/scaling/scaling.h"
@@ -40,7 +42,7 @@ BilinearModel::Options FieldForecaster::modelOptions(const Options& options) {
   return {.input = {options.lags * field.rows, field.cols}, .output = options.shape, .smoothing = options.smoothing};
 }
 
-FieldForecaster::FieldForecaster(const Options& options)
+MODENET_SET_UP FieldForecaster::FieldForecaster(const Options& options)
     : model_(modelOptions(options)),
       lags_(options.lags),
       size_(options.shape[0] * options.shape[1]),
@@ -112,7 +114,7 @@ void FieldForecaster::forecast(Index steps, double* frames) {
       target_[i] = static_cast<float>(departure);
       frames[i] = mean_[i] + trust * departure;
     }
-    if (predicted > 0) trust *= std::pow(std::min(1.0, squaredNorm(target_.data(), size_) / predicted), fading / 2);
+    if (predicted > 0) trust *= roughPower(std::min(1.0, squaredNorm(target_.data(), size_) / predicted), fading / 2);
     shiftIn(input_, target_.data(), size_);
   }
 }
@@ -123,7 +125,7 @@ bool FieldForecaster::isBlurred() const {
   return spread > 0 && std::ranges::any_of(mean_, [=](double mean) { return float32Blurs(mean / spread); });
 }
 
-std::vector<NamedArray> FieldForecaster::state() {
+MODENET_SET_UP std::vector<NamedArray> FieldForecaster::state() {
   const Shape& shape = model_.options().output;
   std::vector<NamedArray> arrays = model_.state();
   arrays.push_back({"recent", {lags_, shape[0], shape[1]}, recent_.data()});

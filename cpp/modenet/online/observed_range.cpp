@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "modenet/core/set_up.h"
+
 namespace modenet {
 namespace {
 
@@ -16,7 +18,8 @@ constexpr double subnormalGuard = 1e-50;
 
 }  // namespace
 
-ObservedRange::ObservedRange(Index size) : lowest_(size), highest_(size), overshoot_(size), recordRate_(size) {}
+MODENET_SET_UP ObservedRange::ObservedRange(Index size)
+    : lowest_(size), highest_(size), overshoot_(size), recordRate_(size) {}
 
 void ObservedRange::start(const double* frame) {
   std::copy_n(frame, lowest_.size(), lowest_.begin());
@@ -54,7 +57,7 @@ void ObservedRange::clamp(double* frame, Index steps) const {
   }
 }
 
-void ObservedRange::list(std::vector<NamedArray>& arrays, const Shape& shape) {
+MODENET_SET_UP void ObservedRange::list(std::vector<NamedArray>& arrays, const Shape& shape) {
   arrays.push_back({"lowest", shape, lowest_.data()});
   arrays.push_back({"highest", shape, highest_.data()});
   arrays.push_back({"overshoot", shape, overshoot_.data()});

@@ -20,18 +20,19 @@ struct UnscaleOutputs : OperationDefaults {
 
   template <typename T>
   const T* adjoint(Context<T>& context, const Adjoint<T>& at) const {
-    return divideByFactors(context, at.dy, at.dx);
+    return timesSlopes(context, at.y, at.dy, at.dx);
   }
 
   template <typename T>
   const T* tangent(Context<T>& context, const Tangent<T>& at) const {
-    return divideByFactors(context, at.dx, at.dy);
+    return timesSlopes(context, at.y, at.dx, at.dy);
   }
 
   template <typename T>
-  const T* divideByFactors(const Context<T>& context, const T* from, T* to) const {
+  const T* timesSlopes(const Context<T>& context, const T* y, const T* from, T* to) const {
+    const Scaling& scaling = *context.targetScaling;
     for (Index i = 0; i < size * context.samples; ++i)
-      to[i] = static_cast<T>(from[i] / context.targetScaling->factor(i % size));
+      to[i] = static_cast<T>(from[i] / (scaling.factor(i % size) * scaling.transform(i % size).slope(y[i])));
     return to;
   }
 };

@@ -4,6 +4,7 @@
 #include <cfloat>
 
 #include "modenet/core/error.h"
+#include "modenet/core/set_up.h"
 #include "modenet/scaling/output_range.h"
 
 namespace modenet {
@@ -14,7 +15,7 @@ constexpr float leastBound = 6;
 
 }  // namespace
 
-Scaling::Scaling(Extent extent, Role role, Activation activation)
+MODENET_SET_UP Scaling::Scaling(Extent extent, Role role, Activation activation)
     : extent_(extent),
       role_(role),
       activation_(activation),
@@ -22,6 +23,8 @@ Scaling::Scaling(Extent extent, Role role, Activation activation)
       remainders_(offsets_),
       factors_(extent.size(), 1),
       tails_(offsets_),
+      transforms_(offsets_),
+      transformScales_(factors_),
       logTerms_(extent.size()),
       bound_(leastBound) {}
 
@@ -41,11 +44,23 @@ void Scaling::treatTails(const MatrixView<float>& values) const {
   }
 }
 
+double Scaling::applyTo(Index i, double raw) const {
+  return withTail(i, scaled(i, raw)) + (logTerms_.any() ? logTerms_.at(i, raw) : 0);
+}
+
 void Scaling::apply(const MatrixView<double>& to, const double* from) const {
   for (Index row = 0, i = 0; row < to.rows; ++row) {
-    for (Index col = 0; col < to.cols; ++col, ++i)
-      to(row, col) = withTail(i, scaled(i, from[i])) + (logTerms_.any() ? logTerms_.at(i, from[i]) : 0);
+    for (Index col = 0; col < to.cols; ++col, ++i) to(row, col) = applyTo(i, from[i]);
   }
+}
+
+float Scaling::applyTransformed(const MatrixView<float>& to, Values from) const {
+  float largest = 0;
+  for (Index i = 0; i < extent_.size(); ++i) {
+    const float value = to(i / to.cols, i % to.cols) = static_cast<float>(applyTo(i, from[i]));
+    largest = std::isfinite(from[i]) ? std::max(largest, std::abs(value)) : NAN;
+  }
+  return largest;
 }
 
 double Scaling::slope(Index i, double raw) const {
@@ -53,10 +68,10 @@ double Scaling::slope(Index i, double raw) const {
   double ofTail = 1;
   if (tail(i) == Tail::Ignore && magnitude > tailsStart_) ofTail = 0;
   if (tail(i) == Tail::Compress && magnitude > bound_) ofTail = 1 / (1 + magnitude - bound_);
-  return ofTail * factor(i) + logTerms_.slope(i, raw);
+  return ofTail * factor(i) * transform(i).slope(raw) + logTerms_.slope(i, raw);
 }
 
-void Scaling::adopt(const Estimate& estimate) {
+MODENET_SET_UP void Scaling::adopt(const Estimate& estimate) {
   for (Index i = 0; i < extent_.size(); ++i) setElement(i, estimate.centres[i], estimate.spreads[i]);
   if (activation_ != Activation::Identity) bringWithinReach(*this, estimate, false);
   bound_ = leastBound;
@@ -71,6 +86,11 @@ void Scaling::setElement(Index i, double centre, double spread) {
   // Any offset near the centre serves as well, so most scalings do without remainders.
   const bool blurred = float32Blurs(offsets_[i] * factors_[i]);
   remainders_[i] = blurred ? static_cast<float>(centre - offsets_[i]) : 0;
+}
+
+void Scaling::setTransform(Index i, Transform transform) {
+  transforms_[i] = static_cast<float>(transform.kind);
+  transformScales_[i] = transform.scale;
 }
 
 void Scaling::admit(double width) { bound_ = std::max(bound_, static_cast<float>(width / learnedShare)); }
@@ -90,18 +110,21 @@ void Scaling::fix() {
   setTails(Tail::Keep);
 }
 
-void Scaling::list(std::vector<NamedArray>& arrays, std::string_view prefix, const Shape& shape) {
+MODENET_SET_UP void Scaling::list(std::vector<NamedArray>& arrays, std::string_view prefix, const Shape& shape) {
   arrays.push_back({join({prefix, ".offset"}), shape, offsets_.data()});
   arrays.push_back({join({prefix, ".remainder"}), shape, remainders_.data()});
   arrays.push_back({join({prefix, ".factor"}), shape, factors_.data()});
   arrays.push_back({join({prefix, ".bound"}), {1}, &bound_});
+  arrays.push_back({join({prefix, ".transform"}), shape, transforms_.data()});
+  arrays.push_back({join({prefix, ".transformScale"}), shape, transformScales_.data()});
   if (role_ == Role::Targets) return;
   arrays.push_back({join({prefix, ".tail"}), shape, tails_.data()});
   logTerms_.list(arrays, prefix, shape);
 }
 
 void Scaling::declare(State state) {
-  state_ = state;
+  hasTransforms_ = std::ranges::any_of(transforms_, [](float kind) { return kind != 0; });
+  state_ = hasTransforms_ ? State::Fixed : state;
   logTerms_.declare();
   hasRemainders_ = std::ranges::any_of(remainders_, [](float remainder) { return remainder != 0; });
   tailsStart_ = INFINITY;

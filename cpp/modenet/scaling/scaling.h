@@ -10,6 +10,7 @@
 #include "modenet/kernels/standardize.h"
 #include "modenet/scaling/estimate.h"
 #include "modenet/scaling/log_terms.h"
+#include "modenet/scaling/transform.h"
 
 namespace modenet {
 
@@ -17,7 +18,7 @@ namespace modenet {
 inline bool float32Blurs(double spreads) { return std::abs(spreads) > 1 << 15; }
 
 // Maps each raw value of a sample to (value − offset)·factor, and keeps what lies far out from swamping a network.
-// Inputs may then have log terms added.
+// Inputs may then have log terms added. A varying model's values may go through a transform before all that.
 class Scaling {
  public:
   enum class State : std::uint8_t {
@@ -53,12 +54,17 @@ class Scaling {
   }
   [[nodiscard]] const LogTerms& logTerms() const { return logTerms_; }
   [[nodiscard]] LogTerms& logTerms() { return logTerms_; }
+  [[nodiscard]] bool hasTransforms() const { return hasTransforms_; }
+  [[nodiscard]] Transform transform(Index i) const {
+    return hasTransforms_ ? Transform{static_cast<Transform::Kind>(transforms_[i]), transformScales_[i]} : Transform();
+  }
   // The largest offset, in spreads.
   [[nodiscard]] float level() const { return level_; }
   [[nodiscard]] bool isBlurred() const { return float32Blurs(level_); }
 
   // Scales one sample. Returns the largest magnitude before the tails were treated, which is NaN if any value is.
   float apply(const MatrixView<float>& to, Values from) const {
+    if (hasTransforms_) return applyTransformed(to, from);
     const float largest = standardize(to, from, map());
     if (largest > tailsStart_) treatTails(to);
     if (logTerms_.any()) addLogarithms(to, from, logTerms_.map());
@@ -69,18 +75,23 @@ class Scaling {
   // The derivative of that map for element i.
   [[nodiscard]] double slope(Index i, double raw) const;
   // Takes one sample of targets back to their units. Floats are too coarse for the offsets' remainders.
-  void invert(float* to, const float* from) const { destandardize(to, from, map(), extent_.size()); }
+  void invert(float* to, const float* from) const {
+    destandardize(to, from, map(), extent_.size());
+    for (Index i = 0; hasTransforms_ && i < extent_.size(); ++i) to[i] = static_cast<float>(transform(i).invert(to[i]));
+  }
   template <typename Scaled>
   void invert(double* to, const Scaled* from) const {
     for (Index i = 0; i < extent_.size(); ++i) to[i] = raw(i, from[i]);
   }
   // One value each way, in double precision and with no regard to the tails or log terms.
-  [[nodiscard]] double scaled(Index i, double raw) const { return (raw - offset(i)) * factor(i); }
-  [[nodiscard]] double raw(Index i, double scaled) const { return scaled / factor(i) + offset(i); }
+  [[nodiscard]] double scaled(Index i, double raw) const { return (transform(i).apply(raw) - offset(i)) * factor(i); }
+  [[nodiscard]] double raw(Index i, double scaled) const { return transform(i).invert(scaled / factor(i) + offset(i)); }
 
   void adopt(const Estimate& estimate);
   // Call `declare` after the last.
   void setElement(Index i, double centre, double spread);
+  // The offset and factor are then those of the transformed values. A scaling with a transform is fixed.
+  void setTransform(Index i, Transform transform);
   void setFactor(Index i, float factor) { factors_[i] = factor; }
   // Makes room within the bound for values of this range, in scaled units.
   void admit(double width);
@@ -97,6 +108,8 @@ class Scaling {
   template <typename T>
   [[nodiscard]] T withTail(Index i, T scaled) const;
   void treatTails(const MatrixView<float>& values) const;
+  [[nodiscard]] double applyTo(Index i, double raw) const;
+  [[nodiscard]] float applyTransformed(const MatrixView<float>& to, Values from) const;
 
   Extent extent_;
   Role role_;
@@ -106,10 +119,13 @@ class Scaling {
   Buffer<float> remainders_;
   Buffer<float> factors_;
   Buffer<float> tails_;
+  Buffer<float> transforms_;
+  Buffer<float> transformScales_;
   LogTerms logTerms_;
   float bound_;
   float level_ = 0;
   bool hasRemainders_ = false;
+  bool hasTransforms_ = false;
   float tailsStart_ = INFINITY;  // no smaller magnitude is treated
 };
 

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "modenet/core/error.h"
+#include "modenet/core/power.h"
+#include "modenet/core/set_up.h"
 #include "modenet/kernels/sort.h"
 
 namespace modenet {
@@ -36,10 +38,10 @@ constexpr double weightOfFit = 4;
 
 }  // namespace
 
-StreamWindow::StreamWindow(Extent extent)
+MODENET_SET_UP StreamWindow::StreamWindow(Extent extent)
     : extent_(extent), capacity_(std::clamp(valuesHeld / extent.size(), fewestInWindow, mostRows)) {}
 
-void StreamWindow::allocate() {
+MODENET_SET_UP void StreamWindow::allocate() {
   values_.resize(capacity_ * extent_.size());
   scaled_.resize(extent_.size());
 }
@@ -97,7 +99,7 @@ void StreamWindow::observe(const Scaling& scaling, Values sample) {
   isDue_ = filled >= 1 && (isEarly || seen >= counters_[Length]);
 }
 
-Change StreamWindow::review(Scaling& scaling, Trim trim, bool learnsLogTerms) {
+MODENET_SET_UP Change StreamWindow::review(Scaling& scaling, Trim trim, bool learnsLogTerms) {
   isDue_ = false;
   const auto filled = static_cast<Index>(std::min(counters_[Filled], static_cast<double>(capacity_)));
   const Rows rows{values_.data(), extent_, {0, filled}};
@@ -116,7 +118,7 @@ Change StreamWindow::review(Scaling& scaling, Trim trim, bool learnsLogTerms) {
     return Change::Outgrown;
   }
   const bool mayNarrow =
-      length >= std::min(longestStretch, stretchBeforeNarrowing * std::pow(4, counters_[Narrowings]));
+      length >= std::min(longestStretch, stretchBeforeNarrowing * roughPower(4, counters_[Narrowings]));
   const Change change = revise(scaling, rows, {.trim = trim, .keepsRange = true, .mayNarrow = mayNarrow});
   if (change == Change::Narrowed) ++counters_[Narrowings];
   counters_[Alarm] = 0;
@@ -124,7 +126,7 @@ Change StreamWindow::review(Scaling& scaling, Trim trim, bool learnsLogTerms) {
   return change;
 }
 
-void StreamWindow::list(std::vector<NamedArray>& arrays, std::string_view prefix) {
+MODENET_SET_UP void StreamWindow::list(std::vector<NamedArray>& arrays, std::string_view prefix) {
   arrays.push_back({join({prefix, ".counters"}), {Counters}, counters_.data()});
   if (values_.empty()) return;
   const Index size = extent_.size();

@@ -18,7 +18,7 @@ inline double scheduleFactor(Schedule schedule, double warmup, double step, doub
   if (step < warmupSteps) return (step + 1) / (warmupSteps + 1);
   const double progress = (step - warmupSteps) / (steps - warmupSteps);
   if (schedule == Schedule::Linear) return 1 - progress;
-  return schedule == Schedule::Cosine ? (1 + std::cos(std::numbers::pi * progress)) / 2 : 1;
+  return schedule == Schedule::Cosine ? (1 + std::cos(static_cast<float>(std::numbers::pi * progress))) / 2 : 1;
 }
 
 }  // namespace modenet

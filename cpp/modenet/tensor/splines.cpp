@@ -6,11 +6,12 @@
 #include <utility>
 
 #include "modenet/core/error.h"
+#include "modenet/core/set_up.h"
 #include "modenet/kernels/elementwise.h"
 
 namespace modenet {
 
-void requireKnots(std::span<const double> knots, std::string_view name) {
+MODENET_SET_UP void requireKnots(std::span<const double> knots, std::string_view name) {
   // The inner products of the splines are a dense matrix of this side, which has to be factorized.
   constexpr Index maxKnots = 1024;
   if (knots.empty() || std::ssize(knots) > maxKnots)
@@ -23,12 +24,12 @@ void requireKnots(std::span<const double> knots, std::string_view name) {
   }
 }
 
-Splines::Splines(std::vector<double> knots, Tensor values)
+MODENET_SET_UP Splines::Splines(std::vector<double> knots, Tensor values)
     : knots_(std::move(knots)), values_(std::move(values)), slopes_(Tensor::zeros(values_.shape())) {
   if (knots_.size() > 1) solveSlopes();
 }
 
-Splines Splines::cardinal(std::vector<double> knots) {
+MODENET_SET_UP Splines Splines::cardinal(std::vector<double> knots) {
   const Index count = std::ssize(knots);
   return {std::move(knots), Tensor::identity(count)};
 }
@@ -85,15 +86,16 @@ void Splines::evaluate(double at, double* out, int derivative) const {
     for (Index j = 0; j < width; ++j) out[j] = derivative == 0 ? values_.data()[j] : 0;
     return;
   }
-  at = std::min(std::max(at, knots_.front()), knots_.back());
+  const double within = std::min(std::max(at, knots_.front()), knots_.back());
+  const double beyond = at - within;
   // A binary search without branches, which std::upper_bound would mispredict on a moving parameter.
   Index i = 0;
   for (Index left = std::ssize(knots_) - 1; left > 1; left -= left / 2) i += knots_[i + left / 2] <= at ? left / 2 : 0;
   const double h = knots_[i + 1] - knots_[i];
-  const double t = (at - knots_[i]) / h;
+  const double t = (within - knots_[i]) / h;
   const double s = 1 - t;
   // The Hermite weights of the two values and the two slopes.
-  std::array<double, 4> w{s * s * (1 + 2 * t), t * t * (1 + 2 * s), h * t * s * s, -h * t * t * s};
+  std::array<double, 4> w{s * s * (1 + 2 * t), t * t * (1 + 2 * s), (h * t * s + beyond) * s, (beyond - h * t * s) * t};
   if (derivative == 1) w = {-6 * t * s / h, 6 * t * s / h, s * (s - 2 * t), t * (t - 2 * s)};
   if (derivative == 2) w = {6 * (t - s) / h / h, 6 * (s - t) / h / h, (6 * t - 4) / h, (6 * t - 2) / h};
   const double* values = values_.data() + i * width;
@@ -108,7 +110,7 @@ Tensor Splines::sample(std::span<const double> points) const {
   return result;
 }
 
-Tensor Splines::innerProducts(int derivative) const {
+MODENET_SET_UP Tensor Splines::innerProducts(int derivative) const {
   if (knots_.size() == 1)
     return derivative == 0 ? product(values_.matrix().transposed(), values_.matrix())
                            : Tensor::zeros({count(), count()});
@@ -124,7 +126,7 @@ Tensor Splines::innerProducts(int derivative) const {
   return product(samples.matrix().transposed(), samples.matrix());
 }
 
-std::vector<double> Splines::minima() const {
+MODENET_SET_UP std::vector<double> Splines::minima() const {
   std::vector<double> lowest(values_.row(0), values_.row(0) + count());
   for (Index i = 0; i + 1 < std::ssize(knots_); ++i) {
     const double h = knots_[i + 1] - knots_[i];

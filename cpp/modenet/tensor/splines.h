@@ -25,8 +25,7 @@ class Splines {
   [[nodiscard]] const Tensor& values() const { return values_; }
   [[nodiscard]] Index count() const { return values_.cols(); }
 
-  // Writes each function's value, or its first or second derivative. A point outside the knots stands for the nearest
-  // end.
+  // Writes each function's value, or its first or second derivative. Past the outer knots they run straight on.
   void evaluate(double at, double* out, int derivative = 0) const;
 
   // [points, functions]

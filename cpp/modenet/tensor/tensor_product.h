@@ -18,6 +18,12 @@ struct OperatingPoints {
   [[nodiscard]] const double* of(Index row, Index axes) const { return values + (shared ? 0 : row * axes); }
 };
 
+// How far past a range a value may lie for having been through float32.
+double roundingSlack(double low, double high);
+[[noreturn]] void refuseOutOfRange(std::string_view name, double value, double low, double high);
+// For errors: by its name if it has one, or else as "p[0]" and so on.
+std::string nameOfParameter(Index axis, std::span<const std::string> names = {});
+
 // core ⊠ₙ wₙ(pₙ), eq. 3 of Rövid et al.: an array that varies smoothly with several parameters.
 struct TensorProduct {
   std::vector<Splines> axes;  // the weighting functions
@@ -32,17 +38,14 @@ struct TensorProduct {
   [[nodiscard]] MatrixView<const double> terms() const { return {core.data(), termCount(), valueCount()}; }
 
   // Writes the weight of each term at `point`: the Kronecker product of the weighting functions.
-  // `weights` needs room for twice the number of terms.
-  void termWeights(const double* point, double* weights) const;
+  // `weights` needs room for twice the number of terms. If `along` is an axis, they are differentiated along it.
+  void termWeights(const double* point, double* weights, Index along = -1) const;
 
   // `scratch` is as `weights` above.
-  void evaluate(const double* point, double* values, double* scratch) const;
+  void evaluate(const double* point, double* values, double* scratch, Index along = -1) const;
 
-  // The same for `count` points, which it checks first. `values` is [count][valueCount].
+  // The same for `count` points, which must be within the knots. `values` is [count][valueCount].
   void evaluate(const OperatingPoints& points, Index count, double* values) const;
-
-  // Refuses a parameter that is outside its knots by more than rounding. Without `names`, errors say "p[0]" and so on.
-  void requireInRange(const OperatingPoints& points, Index count, std::span<const std::string> names = {}) const;
 
   // One axis's weighting functions at values within its range, [values, rank].
   [[nodiscard]] Tensor weightingFunctions(Index axis, std::span<const double> values) const;

@@ -1,6 +1,7 @@
 #include "modenet/varying/evaluation.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 #include "modenet/core/error.h"
@@ -8,60 +9,77 @@
 
 namespace modenet {
 
-void ErrorSums::add(const double* predicted, const double* measured, Index rows) {
+void ErrorSums::add(const double* predicted, const double* measured, double weight) {
+  if (weight == 0) return;
   const Index width = std::ssize(outputs_);
-  requireFinite({measured, rows, width}, "outputs");
-  for (Index row = 0; row < rows; ++row) {
-    ++rows_;
-    for (Output& output : outputs_) {
-      const double value = *measured++;
-      const double error = *predicted++ - value;
-      const double step = value - output.mean;
-      output.mean += step / rows_;
-      output.squaredDeviations += step * (value - output.mean);
-      output.squaredErrors += error * error;
-      maxError_ = std::max(maxError_, std::abs(error));
-    }
+  if (classifies_ && bestClass(predicted, width) == *measured) correct_ += weight;
+  for (Index j = 0; j < width; ++j) {
+    const double value = classifies_ ? static_cast<double>(static_cast<double>(j) == *measured) : measured[j];
+    if (std::isnan(value)) continue;
+    Output& output = outputs_[j];
+    const double error = predicted[j] - value;
+    const double step = value - output.mean;
+    output.weight += weight;
+    output.mean += step * (weight / output.weight);
+    output.squaredDeviations += weight * step * (value - output.mean);
+    output.squaredErrors += weight * error * error;
+    maxError_ = std::max(maxError_, std::abs(error));
   }
+}
+
+double ErrorSums::meanSquaredError(Index output) const {
+  const Output& sums = outputs_[output];
+  return sums.weight > 0 ? sums.squaredErrors / sums.weight : 0;
+}
+
+double ErrorSums::squaredSpread(Index output) const {
+  const auto& [weight, mean, deviations, errors] = outputs_[output];
+  return deviations > 0 ? deviations / weight : mean * mean > 0 ? mean * mean : 1;
 }
 
 Errors ErrorSums::errors() const {
-  if (rows_ == 0) fail(ErrorKind::Shape, {"inputs has no samples, but at least one is needed."});
   double absolute = 0;
   double relative = 0;
-  for (const auto& [mean, deviations, errors] : outputs_) {
-    absolute += errors / rows_;
-    // An output that never varies is measured against its own size.
-    relative += errors / (deviations > 0 ? deviations : rows_ * (mean * mean > 0 ? mean * mean : 1));
+  double measured = 0;
+  for (Index j = 0; j < std::ssize(outputs_); ++j) {
+    absolute += meanSquaredError(j);
+    relative += meanSquaredError(j) / squaredSpread(j);
+    measured += outputs_[j].weight > 0 ? 1 : 0;
   }
-  const auto width = static_cast<double>(outputs_.size());
-  return {std::sqrt(absolute / width), std::sqrt(relative / width), maxError_};
+  if (measured == 0) fail(ErrorKind::Shape, {"The data has no samples with an output, but at least one is needed."});
+  Errors errors{std::sqrt(absolute / measured), std::sqrt(relative / measured), maxError_};
+  if (classifies_) errors.accuracy = correct_ / outputs_[0].weight;
+  return errors;
+}
+
+void requireOutputs(Values outputs, const double* weights, Index count, const NetworkSpec& spec) {
+  const Index width = checkedSize(spec.output, 1, "outputs");
+  if (spec.classifies) requireLabels(outputs, count, width, "outputs");
+  for (Index i = 0; !spec.classifies && i < count * width; ++i) {
+    if (std::abs(outputs[i]) > FLT_MAX) {
+      fail(ErrorKind::Value, {"outputs[", i / width, ", ", i % width, "] is ", outputs[i],
+                              ", but every value must be finite and within ±3.4e38, or NaN if it is missing."});
+    }
+  }
+  for (Index row = 0; weights != nullptr && row < count; ++row) {
+    if (!(weights[row] >= 0 && weights[row] <= FLT_MAX))
+      requireValue(false, join({"weights[", row, "]"}), weights[row], "finite and not negative");
+  }
 }
 
 Errors evaluate(VaryingModel& model, const OperatingPoints& points, const double* inputs, const double* measured,
-                Index count) {
-  const Index width = model.local()->architecture.output().size();
+                Index count, const double* weights) {
+  const Model& local = *model.local();
+  const Index width = local.architecture.output().size();
   requireFits(static_cast<double>(count) * static_cast<double>(width) * sizeof(double), "The result");
+  requireOutputs(measured, weights, count, local.architecture.spec());
   std::vector<double> predicted(count * width);
   model.predict(points, inputs, count, predicted.data());
-  ErrorSums sums(width);
-  if (!model.local()->classifies()) {
-    sums.add(predicted.data(), measured, count);
-    return sums.errors();
-  }
-  requireLabels(measured, count, width, "outputs");
-  double correct = 0;
-  std::vector<double> truth(width);
-  for (Index row = 0; row < count; ++row) {
-    const auto label = static_cast<Index>(measured[row]);
-    truth[label] = 1;
-    sums.add(&predicted[row * width], truth.data(), 1);
-    truth[label] = 0;
-    correct += bestClass(&predicted[row * width], width) == label ? 1 : 0;
-  }
-  Errors errors = sums.errors();
-  errors.accuracy = correct / static_cast<double>(count);
-  return errors;
+  ErrorSums sums(width, local.classifies());
+  for (Index row = 0; row < count; ++row)
+    sums.add(&predicted[row * width], measured + row * (local.classifies() ? 1 : width),
+             weights != nullptr ? weights[row] : 1);
+  return sums.errors();
 }
 
 }  // namespace modenet

@@ -18,29 +18,38 @@ struct Errors {
   std::optional<double> accuracy;
 };
 
-// Sums the errors of rows that come in several parts.
+// Sums the errors of rows, one at a time.
 class ErrorSums {
  public:
-  explicit ErrorSums(Index outputs) : outputs_(outputs) {}
+  explicit ErrorSums(Index outputs, bool classifies = false) : outputs_(outputs), classifies_(classifies) {}
 
-  // Both are [rows][outputs]. Refuses a measured value that is not finite.
-  void add(const double* predicted, const double* measured, Index rows);
+  // `measured` has a value for each output, which is NaN if it is missing; or else a classifier's label.
+  void add(const double* predicted, const double* measured, double weight = 1);
   [[nodiscard]] Errors errors() const;
+
+  [[nodiscard]] double meanSquaredError(Index output) const;
+  // What that is measured against: the output's variance or, if it never varies, its own size.
+  [[nodiscard]] double squaredSpread(Index output) const;
 
  private:
   struct Output {
+    double weight = 0;
     double mean = 0;  // of the measured values; this and the deviations are Welford's, which a large offset cannot blur
     double squaredDeviations = 0;
     double squaredErrors = 0;
   };
 
   std::vector<Output> outputs_;
-  double rows_ = 0;
+  bool classifies_;
+  double correct_ = 0;
   double maxError_ = 0;
 };
 
-// `measured` is [count][outputs], or a classifier's labels.
+// Refuses an infinite output, and a weight that is negative or not finite. `weights` may be null.
+void requireOutputs(Values outputs, const double* weights, Index count, const NetworkSpec& spec);
+
+// `measured` is [count][outputs], or a classifier's labels. `weights` has one for each row, or is null.
 Errors evaluate(VaryingModel& model, const OperatingPoints& points, const double* inputs, const double* measured,
-                Index count);
+                Index count, const double* weights = nullptr);
 
 }  // namespace modenet

@@ -77,7 +77,7 @@ VaryingModel joinLocalModels(const Grid& grid, const std::vector<const Model*>& 
     std::ranges::copy(*converted, weights.row(node));
   }
   if (aligns) alignAll(architecture, weights, sizes, middle);
-  return {common, productsOf(stack(weights, architecture, grid, reduction, pool)), pool, std::move(names)};
+  return {common, productsOf(stack(weights, architecture, grid, reduction, pool)), pool, {std::move(names)}};
 }
 
 }  // namespace modenet

@@ -5,12 +5,21 @@
 #include <utility>
 
 #include "modenet/core/error.h"
+#include "modenet/core/set_up.h"
 #include "modenet/kernels/elementwise.h"
 #include "modenet/varying/stacking.h"
 
 namespace modenet {
+namespace {
 
-void Reduction::validate(Index layers, Index axes) const {
+MODENET_SET_UP [[noreturn]] void refuseInRow(const std::string& name, double value, const Range& range, Index row,
+                                             Index rows) {
+  refuseOutOfRange(rows > 1 ? join({name, " in row ", row}) : name, value, range.low, range.high);
+}
+
+}  // namespace
+
+MODENET_SET_UP void Reduction::validate(Index layers, Index axes) const {
   if (ranks.size() > 1 && std::ssize(ranks) != layers) {
     fail(ErrorKind::Shape, {"ranks has ", ranks.size(), " lists, but the local network has ", layers, " layers."});
   }
@@ -24,8 +33,15 @@ void Reduction::validate(Index layers, Index axes) const {
   requireValue(error >= 0 && error < 1, "tolerance", error, "at least 0 and below 1");
 }
 
-HosvdOptions Reduction::forLayer(Index layer) const {
+MODENET_SET_UP HosvdOptions Reduction::forLayer(Index layer) const {
   return {.ranks = ranks.empty() ? Shape() : ranks[std::min(layer, std::ssize(ranks) - 1)], .tolerance = tolerance};
+}
+
+MODENET_SET_UP Reduction ranksOf(const std::vector<TensorProduct>& layers) {
+  Reduction same;
+  for (const TensorProduct& layer : layers)
+    same.ranks.emplace_back(layer.core.shape().begin(), layer.core.shape().end() - 1);
+  return same;
 }
 
 Index parameterCount(const std::vector<TensorProduct>& layers) {
@@ -37,9 +53,13 @@ Index parameterCount(const std::vector<TensorProduct>& layers) {
   return count;
 }
 
-VaryingModel::VaryingModel(std::shared_ptr<Model> local, std::vector<TensorProduct> layers, ThreadPool& pool,
-                           std::vector<std::string> names)
-    : local_(std::move(local)), layers_(std::move(layers)), pool_(&pool), names_(std::move(names)) {
+MODENET_SET_UP VaryingModel::VaryingModel(std::shared_ptr<Model> local, std::vector<TensorProduct> layers,
+                                          ThreadPool& pool, Columns columns, std::shared_ptr<Uncertainty> uncertainty)
+    : local_(std::move(local)),
+      layers_(std::move(layers)),
+      pool_(&pool),
+      columns_(std::move(columns)),
+      uncertainty_(std::move(uncertainty)) {
   const std::vector<Layer>& structure = local_->architecture.layers();
   const auto fits = [&](const TensorProduct& product, const Layer& layer) {
     return product.valueCount() == layer.size && !product.axes.empty() &&
@@ -47,55 +67,105 @@ VaryingModel::VaryingModel(std::shared_ptr<Model> local, std::vector<TensorProdu
   };
   if (!std::ranges::equal(layers_, structure, fits))
     fail(ErrorKind::Shape, {"The cores do not match the local network."});
+  const Index in = local_->architecture.input().size();
+  if (columns_.transforms.empty()) columns_.transforms.resize(axisCount());
+  const auto matches = [&](const Uncertainty& own) {
+    return own.terms().rows() == local_->architecture.output().size() &&
+           (own.dimensions() == axisCount() || own.dimensions() == axisCount() + in);
+  };
+  if (std::ssize(columns_.transforms) != axisCount() || (uncertainty_ && !matches(*uncertainty_)) ||
+      (!columns_.inputRanges.empty() && std::ssize(columns_.inputRanges) != in))
+    fail(ErrorKind::Shape, {"The transforms, ranges or uncertainty do not match the model."});
+  for (const Splines& axis : layers_[0].axes)
+    ranges_.push_back(Range::of(columns_.transforms[ranges_.size()], axis.knots().front(), axis.knots().back()));
 }
 
-Grid VaryingModel::grid() const {
+MODENET_SET_UP Grid VaryingModel::grid() const {
   Grid grid;
   for (const Splines& axis : layers_[0].axes) grid.push_back(axis.knots());
   return grid;
 }
 
-void VaryingModel::reserveWorkspaces(Index count) {
-  const Architecture& architecture = local_->architecture;
-  while (std::ssize(workspaces_) < count) {
-    Index terms = 1;
-    for (const TensorProduct& layer : layers_) terms = std::max(terms, layer.termCount());
-    workspaces_.push_back({Pass<double>(architecture.footprint(), architecture.blockCapacity()),
-                           std::vector<double>(architecture.parameterCount()), std::vector<double>(axisCount(), NAN),
-                           std::vector<double>(2 * terms)});
+void VaryingModel::requireInRange(const OperatingPoints& points, Index count) const {
+  if (points.shared) count = 1;
+  const double* value = points.values;
+  for (Index row = 0; row < count; ++row) {
+    for (Index axis = 0; axis < std::ssize(ranges_); ++axis, ++value) {
+      if (!ranges_[axis].accepts(*value) && !(points.clamp && std::isfinite(*value)))
+        refuseInRow(nameOfParameter(axis, columns_.names), *value, ranges_[axis], row, count);
+    }
   }
 }
 
-void VaryingModel::moveTo(Workspace& workspace, const double* point) const {
-  if (std::equal(workspace.point.begin(), workspace.point.end(), point)) return;
-  for (std::size_t axis = 0; axis < workspace.point.size(); ++axis) workspace.point[axis] = point[axis];
-  double* weights = workspace.weights.data();
+const double* VaryingModel::admitInputs(const double* inputs, Index count, bool clamp,
+                                        std::vector<double>& clamped) const {
+  const Index in = local_->architecture.input().size();
+  requireFinite({inputs, count, in}, "inputs");
+  for (Index row = 0; row < count && !columns_.inputRanges.empty(); ++row) {
+    for (Index i = 0; i < in; ++i) {
+      const Range& range = columns_.inputRanges[i];
+      const double value = inputs[row * in + i];
+      if (range.accepts(value)) continue;
+      if (!clamp) refuseInRow(columns_.nameOfInput(i), value, range, row, count);
+      if (clamped.empty()) clamped.assign(inputs, inputs + count * in);
+      clamped[row * in + i] = value < range.least ? range.least : range.most;
+    }
+  }
+  return clamped.empty() ? inputs : clamped.data();
+}
+
+void VaryingModel::place(const double* point, bool clamp, double* to) const {
+  for (std::size_t axis = 0; axis < ranges_.size(); ++axis) {
+    to[axis] = columns_.transforms[axis].apply(point[axis]);
+    const std::vector<double>& knots = layers_[0].axes[axis].knots();
+    if (clamp) to[axis] = std::clamp(to[axis], knots.front(), knots.back());
+  }
+}
+
+void VaryingModel::weightsAt(const double* place, double* weights, std::vector<double>& scratch, Index along) const {
   for (const TensorProduct& layer : layers_) {
-    layer.evaluate(point, weights, workspace.scratch.data());
+    if (std::ssize(scratch) < 2 * layer.termCount()) scratch.resize(2 * layer.termCount());
+    layer.evaluate(place, weights, scratch.data(), along);
     weights += layer.valueCount();
   }
 }
 
-void VaryingModel::freezeInto(Model& network, const OperatingPoints& point) {
+MODENET_SET_UP void VaryingModel::reserveWorkspaces(Index count) {
+  const Architecture& architecture = local_->architecture;
+  while (std::ssize(workspaces_) < count) {
+    const std::vector<double> nowhere(axisCount(), NAN);
+    workspaces_.push_back({Pass<double>(architecture.footprint(), architecture.blockCapacity()),
+                           std::vector<double>(architecture.parameterCount()), nowhere, nowhere});
+  }
+}
+
+void VaryingModel::moveTo(Workspace& workspace, const double* point, bool clamp) const {
+  place(point, clamp, workspace.nextPlace.data());
+  if (workspace.nextPlace == workspace.place) return;
+  workspace.place.swap(workspace.nextPlace);
+  weightsAt(workspace.place.data(), workspace.weights.data(), workspace.scratch);
+}
+
+MODENET_SET_UP void VaryingModel::freezeInto(Model& network, const OperatingPoints& point) {
   if (network.architecture.spec() != local_->architecture.spec())
     fail(ErrorKind::Shape, {"The network does not have the model's local structure."});
   requireInRange(point, 1);
   reserveWorkspaces(1);
-  moveTo(workspaces_[0], point.values);
+  moveTo(workspaces_[0], point.values, point.clamp);
   std::ranges::transform(workspaces_[0].weights, network.weights.begin(),
                          [](double weight) { return static_cast<float>(weight); });
   network.adoptScaling(*local_);
 }
 
-const double* VaryingModel::answer(Workspace& workspace, const double* point, const double* inputs, Index count) const {
-  moveTo(workspace, point);
+const double* VaryingModel::answer(Workspace& workspace, const double* inputs, Index count) const {
   return workspace.pass.forward(local_->architecture.operations(), local_->contextFor(workspace.weights.data(), count),
                                 inputs);
 }
 
-const double* VaryingModel::answerAt(const double* point, const double* inputs) {
+const double* VaryingModel::answerAt(const double* point, const double* inputs, bool clamp) {
   if (workspaces_.empty()) reserveWorkspaces(1);
-  return answer(workspaces_[0], point, inputs, 1);
+  moveTo(workspaces_[0], point, clamp);
+  return answer(workspaces_[0], inputs, 1);
 }
 
 void VaryingModel::predict(const OperatingPoints& points, const double* inputs, Index count, double* outputs) {
@@ -104,9 +174,10 @@ void VaryingModel::predict(const OperatingPoints& points, const double* inputs, 
   const Index out = architecture.output().size();
   const Index axes = axisCount();
   requireInRange(points, count);
-  requireFinite({inputs, count, in}, "inputs");
+  std::vector<double> clamped;
+  inputs = admitInputs(inputs, count, points.clamp, clamped);
   if (count == 1) {
-    const double* answers = answerAt(points.values, inputs);
+    const double* answers = answerAt(points.values, inputs, points.clamp);
     for (Index i = 0; i < out; ++i) outputs[i] = answers[i];
     return;
   }
@@ -122,21 +193,17 @@ void VaryingModel::predict(const OperatingPoints& points, const double* inputs, 
       const Index most = std::min(end - first, workspace.pass.capacity());
       Index run = points.shared ? most : 1;
       while (run < most && std::equal(point, point + axes, point + run * axes)) ++run;
-      const double* answers = answer(workspace, point, inputs + first * in, run);
+      moveTo(workspace, point, points.clamp);
+      const double* answers = answer(workspace, inputs + first * in, run);
       for (Index i = 0; i < run * out; ++i) outputs[first * out + i] = answers[i];
       first += run;
     }
   });
 }
 
-std::vector<TpForm> VaryingModel::canonicalForms() const {
-  Reduction same;
-  for (const TensorProduct& layer : layers_)
-    same.ranks.emplace_back(layer.core.shape().begin(), layer.core.shape().end() - 1);
-  return decomposed(same);
-}
+MODENET_SET_UP std::vector<TpForm> VaryingModel::canonicalForms() const { return decomposed(ranksOf(layers_)); }
 
-VaryingModel::Truncation VaryingModel::truncated(const Reduction& reduction) const {
+MODENET_SET_UP VaryingModel::Truncation VaryingModel::truncated(const Reduction& reduction) const {
   std::vector<TpForm> forms = decomposed(reduction);
   double lost = 0;
   double total = 0;
@@ -145,10 +212,10 @@ VaryingModel::Truncation VaryingModel::truncated(const Reduction& reduction) con
     lost += squares * form.relativeError * form.relativeError;
     total += squares;
   }
-  return {{local_, productsOf(std::move(forms)), *pool_, names_}, total > 0 ? std::sqrt(lost / total) : 0};
+  return {{local_, productsOf(std::move(forms)), *pool_, columns_}, total > 0 ? std::sqrt(lost / total) : 0};
 }
 
-std::vector<TpForm> VaryingModel::decomposed(const Reduction& reduction) const {
+MODENET_SET_UP std::vector<TpForm> VaryingModel::decomposed(const Reduction& reduction) const {
   reduction.validate(std::ssize(layers_), axisCount());
   std::vector<TpForm> forms;
   forms.reserve(layers_.size());

@@ -7,7 +7,6 @@ import { combinations, evenly, type Rows, type Study, toRows } from "./study.js"
 
 export type Method = "joint" | "independent";
 
-const refinement = { iterations: 10 };
 const mapSize = 25;
 
 let table: Table | undefined;
@@ -97,10 +96,9 @@ export async function fit(
 }
 
 /** The paper only truncates. */
-function reduced({ full, method, study }: typeof state, ranks: number[]): Promise<VaryingModel> {
+function reduced({ full, method }: typeof state, ranks: number[]): Promise<VaryingModel> {
   const capped = full.ranks.map((layer) => layer.map((rank, axis) => Math.min(rank, ranks[axis] ?? rank)));
-  const refines = method === "joint" && String(capped) !== String(full.ranks);
-  return full.reduce({ ranks: capped, ...(refines && { data: study.data, ...refinement }) });
+  return full.reduce({ ranks: capped, refine: method === "joint" });
 }
 
 function errorOn(model: VaryingModel, { parameters, inputs, outputs }: Rows): number {

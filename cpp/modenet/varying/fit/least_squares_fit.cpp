@@ -17,6 +17,8 @@ constexpr double leastChange = 0.01;
 // Each correction takes two more passes over the rows, with no pause between. This many multiply-adds are some tens of
 // milliseconds.
 constexpr double costOfCorrections = 6e7;
+// Finding the weights at a site takes about as long as so many.
+constexpr double costOfSite = 8000;
 
 // On the diagonal, this keeps an unknown where it is.
 constexpr double holdingCurvature = 1e12;
@@ -24,11 +26,14 @@ constexpr double holdingCurvature = 1e12;
 // A little of the damping is plain, which keeps the system regular when all the terms of some function have vanished.
 constexpr double plainDampingShare = 1e-6;
 
-LevenbergMarquardt::Options solverOptions(const Problem& problem, const Sites& sites, Index iterations) {
-  LevenbergMarquardt::Options options{
-      .maxIterations = iterations, .lossTolerance = roundingLoss, .changeTolerance = leastChange};
+LevenbergMarquardt::Options solverOptions(const Problem& problem, const Sites& sites,
+                                          const SiteFit::Settings& settings) {
+  LevenbergMarquardt::Options options{.maxIterations = settings.iterations,
+                                      .lossTolerance = std::max(roundingLoss, settings.lossTolerance),
+                                      .changeTolerance = leastChange};
   // A single network is only a start for a later fit, and is not worth correcting.
-  const double passCost = problem.architecture->forwardCost() * static_cast<double>(rowCount(sites));
+  const double passCost = problem.architecture->forwardCost() * static_cast<double>(rowCount(sites)) +
+                          costOfSite * static_cast<double>(sites.size());
   const double affordable = problem.unknowns.axisCount() > 0 ? costOfCorrections / passCost : 0;
   options.maxCorrections = std::min(options.maxCorrections, static_cast<Index>(affordable));
   return options;
@@ -44,7 +49,7 @@ Sites withMidpoints(Sites sites, const Midpoints* midpoints) {
 LeastSquaresFit::LeastSquaresFit(const Problem& problem, Sites sites, std::vector<double> theta,
                                  const Settings& settings, ThreadPool& pool)
     : SiteFit(problem, withMidpoints(std::move(sites), settings.midpoints), std::move(theta), settings, pool),
-      solver_(*this, start_, solverOptions(problem, sites_, settings.iterations), pool),
+      solver_(*this, start_, solverOptions(problem, sites_, settings), pool),
       equations_(problem),
       gradient_(problem.unknowns.size()),
       outputSlopes_(solver_.options().maxCorrections > 0 ? problem.table->targets.size() : 0) {}

@@ -5,6 +5,7 @@
 
 #include "modenet/core/random.h"
 #include "modenet/kernels/elementwise.h"
+#include "modenet/varying/fit/split.h"
 #include "modenet/varying/grid.h"
 
 namespace modenet {
@@ -13,7 +14,9 @@ namespace {
 // A weighting function's value at a midpoint is shared by all the grid lines, so a few of them are enough.
 constexpr Index fewestLines = 3;
 constexpr Index sitesPerAxis = 27;
-constexpr Index rowsPerSite = 24;
+// Several inputs need more rows to cover their ranges.
+constexpr Index rowsPerInput = 24;
+constexpr Index mostRowsPerSite = 96;
 
 // Of the midpoints along one axis together, against all the measurements. An interval's share goes by its width.
 constexpr double axisWeight = 0.15;
@@ -21,13 +24,6 @@ constexpr double axisWeight = 0.15;
 // Moving weights can follow a moving peak better than the spline does, so the model may differ from the spline by this
 // share of the spline's own difference from a straight line.
 constexpr double slack = 0.1;
-
-void appendPoint(std::vector<double>& points, const Grid& grid, Index node) {
-  points.resize(points.size() + grid.size());
-  auto value = points.rbegin();
-  for (auto knots = grid.rbegin(); knots != grid.rend(); node /= std::ssize(*knots++))
-    *value++ = (*knots)[node % std::ssize(*knots)];
-}
 
 // The row that is `index` rows into these sites.
 Index rowAt(const Sites& sites, Index index) {
@@ -38,16 +34,14 @@ Index rowAt(const Sites& sites, Index index) {
 
 }  // namespace
 
-Midpoints::Midpoints(Table& table, const Grid& grid, const std::vector<Sites>& sitesOfNodes,
-                     const Architecture& architecture)
-    : table_(&table), outputs_(architecture.output().size()) {
+Midpoints::Midpoints(Table& table, const Grid& grid, const Sites& sites) : table_(&table) {
+  const std::vector<Sites> sitesOfNodes = byNode(sites, table, grid);
   const Index axes = std::ssize(grid);
   const Index nodes = std::ssize(sitesOfNodes);
-  const Index inputs = architecture.input().size();
-  const Index firstNode = table.points.rows();
-  std::vector<double> points(table.points.data(), table.points.data() + table.points.size());
-  for (Index node = 0; node < nodes; ++node) appendPoint(points, grid, node);
-  const double measured = static_cast<double>(rowCount(table.sites));
+  const Index inputs = table.layout.inputs;
+  const Index firstNode = table.addPoint(pointOfNode(grid, 0).data());
+  for (Index node = 1; node < nodes; ++node) table.addPoint(pointOfNode(grid, node).data());
+  const double measured = static_cast<double>(rowCount(sites));
 
   Random random(1);
   for (Index axis = axes - 1, stride = 1; axis >= 0; stride *= std::ssize(grid[axis--])) {
@@ -78,30 +72,27 @@ Midpoints::Midpoints(Table& table, const Grid& grid, const std::vector<Sites>& s
         Sites sources = sitesOfNodes[node];
         for (const Site& site : sitesOfNodes[node + stride]) sources.push_back(site);
         const Selection rows{0, rowCount(sources)};
-        sites_.push_back(
-            {std::ssize(points) / axes, std::ssize(table.inputs) / inputs, std::min(rowsPerSite, rows.count)});
+        const Index count = std::min({rowsPerInput * inputs, mostRowsPerSite, rows.count});
         const double width = (knots[left + 1] - knots[left]) / (knots.back() - knots.front());
-        sites_.back().weight = axisWeight * width * measured / static_cast<double>(taken * sites_.back().count);
-        appendPoint(points, grid, node);
-        points[points.size() - axes + axis] = middle;
-        for (Index i = 0; i < sites_.back().count; ++i) {
-          const Selection share = rows.share(i, sites_.back().count);
-          table.inputs.resize(table.inputs.size() + inputs);
+        std::vector<double> point = pointOfNode(grid, node);
+        point[axis] = middle;
+        sites_.push_back(table.addRows(table.addPoint(point.data()), count,
+                                       axisWeight * width * measured / static_cast<double>(taken * count)));
+        for (Index i = 0; i < count; ++i) {
+          const Selection share = rows.share(i, count);
           std::copy_n(&table.inputs[rowAt(sources, share[random.below(share.count)]) * inputs], inputs,
-                      table.inputs.end() - inputs);
+                      &table.inputs[(sites_.back().first + i) * inputs]);
         }
       }
     }
   }
-  table.points = Tensor::copyOf({points.data(), std::ssize(points) / axes, axes});
-  table.targets.resize(table.inputs.size() / inputs * outputs_);
 }
 
 void Midpoints::refresh(const double* theta, std::vector<SiteProbe>& probes, ThreadPool& pool) {
   pool.forEach(std::ssize(probes), [&](Index share, int) {
     for (Index k = share; k < std::ssize(sites_); k += std::ssize(probes)) {
       const Site& site = sites_[k];
-      const Index size = site.count * outputs_;
+      const Index size = site.count * table_->layout.outputs;
       Tensor sums = Tensor::zeros({3, size});
       double* own = sums.row(0);
       double* cubic = sums.row(1);
@@ -114,7 +105,7 @@ void Midpoints::refresh(const double* theta, std::vector<SiteProbe>& probes, Thr
       probes[share].predict(theta, site, own);
       for (Index i = 0; i < size; ++i) {
         const double allowed = slack * std::abs(cubic[i] - linear[i]);
-        table_->targets[site.first * outputs_ + i] =
+        table_->targets[site.first * table_->layout.outputs + i] =
             static_cast<float>(std::clamp(own[i], cubic[i] - allowed, cubic[i] + allowed));
       }
     }

@@ -6,13 +6,13 @@
 
 namespace modenet {
 
-// Extra sites halfway between the grid's nodes, which keep a model honest where there is no data.
+// Extra sites halfway between the grid's nodes, which keep a model honest where no teacher does.
 // Weights that fit every node can still jump between nodes, and give nonsense in between. Outputs cannot: so the
 // targets here are splines through the model's own outputs at the nodes of the grid line.
 class Midpoints {
  public:
-  // Adds the sites' points and rows to the table. Their inputs are borrowed from the nodes on either side.
-  Midpoints(Table& table, const Grid& grid, const std::vector<Sites>& sitesOfNodes, const Architecture& architecture);
+  // Adds the sites' points and rows to the table. Their inputs are borrowed from those of `sites` on either side.
+  Midpoints(Table& table, const Grid& grid, const Sites& sites);
 
   [[nodiscard]] const Sites& sites() const { return sites_; }
 
@@ -28,7 +28,6 @@ class Midpoints {
   };
 
   Table* table_;
-  Index outputs_;
   Sites sites_;
   std::vector<std::vector<Support>> supports_;
 };

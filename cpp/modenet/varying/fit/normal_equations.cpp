@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "modenet/core/set_up.h"
 #include "modenet/kernels/elementwise.h"
 
 namespace modenet {
@@ -17,7 +18,7 @@ Index pairIndex(Index row, Index col) { return row * (row + 1) / 2 + col; }
 
 }  // namespace
 
-NormalEquations::NormalEquations(const Problem& problem)
+MODENET_SET_UP NormalEquations::NormalEquations(const Problem& problem)
     : problem_(&problem), sums_({problem.unknowns.size() + 1, problem.unknowns.size() + 1}) {
   const Unknowns& unknowns = problem.unknowns;
   if (unknowns.axisCount() == 0) return;

@@ -21,7 +21,19 @@ struct VaryingOptions {
   std::optional<Index> iterations;
   Method method = Method::Joint;
   std::uint64_t seed = 1;
-  std::vector<std::string> names;  // of the parameters, for the model
+  // For the model and for errors: those of the parameters, and of the other columns.
+  std::vector<std::string> names;
+  std::vector<std::string> inputNames;
+  std::vector<std::string> outputNames;
+  // One for each column, as Layout numbers them; or none, to choose all. An asinh of scale 0 has its scale chosen.
+  std::vector<std::optional<Transform>> transforms;
+  // False says that the rows were derived from something else, such as time records. They are then fitted as they are,
+  // and the model has no teacher, transforms, ranges of its inputs or intervals.
+  bool areMeasured = true;
+  // The knots, in transformed units, if they are not to be found from the data.
+  Grid grid;
+  // When a model is reduced: takes a row's parameter that is out of range as the nearest end.
+  bool clamp = false;
 
   [[nodiscard]] bool isJoint() const { return method == Method::Joint; }
   void validate(const Architecture& architecture, Index axes) const;

@@ -25,6 +25,8 @@ class SiteFit {
     // How much each part of the penalty weighs against the loss, times the number of unknowns for each value of the
     // data.
     Penalty::Strength prior;
+    // Levenberg-Marquardt stops below this loss.
+    double lossTolerance = 0;
     // The strength of a pull back towards the starting point.
     double pull = 0;
     std::uint64_t seed = 1;
@@ -46,7 +48,6 @@ class SiteFit {
   [[nodiscard]] virtual double fraction() const = 0;
   [[nodiscard]] virtual const std::vector<double>& theta() const = 0;
   [[nodiscard]] virtual double trainingLoss() const = 0;
-  double lossOn(const Sites& sites) { return meanLoss(probes_, theta().data(), sites, *pool_); }
 
  protected:
   SiteFit(const Problem& problem, Sites sites, std::vector<double> start, const Settings& settings, ThreadPool& pool);

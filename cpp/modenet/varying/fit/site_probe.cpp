@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "modenet/core/set_up.h"
 #include "modenet/kernels/copy.h"
 #include "modenet/kernels/elementwise.h"
 #include "modenet/linalg/gram.h"
@@ -11,18 +12,17 @@
 
 namespace modenet {
 
-SiteProbe::SiteProbe(const Problem& problem)
+MODENET_SET_UP SiteProbe::SiteProbe(const Problem& problem)
     : problem_(&problem),
       pass_(problem.architecture->footprint(), problem.architecture->blockCapacity()),
       input_(pass_.capacity() * problem.architecture->input().size()),
       outputGradient_(pass_.capacity() * problem.architecture->output().size()),
-      labels_(pass_.capacity()),
       slopes_(problem.unknowns.directionCount()) {}
 
 template <typename Use>
 void SiteProbe::forEachBlock(const double* theta, const Site& site, bool withSensitivity, const Use& use) {
   const Table& table = *problem_->table;
-  problem_->unknowns.moveTo(frame_, theta, table.points.row(site.point), withSensitivity);
+  problem_->unknowns.moveTo(frame_, theta, table.point(site.point), withSensitivity);
   const Index size = problem_->architecture->input().size();
   for (Index first = site.first, end = site.first + site.count; first < end; first += pass_.capacity()) {
     const Index count = std::min(pass_.capacity(), end - first);
@@ -38,13 +38,26 @@ void SiteProbe::forEachBlock(const double* theta, const Site& site, bool withSen
 
 double SiteProbe::score(const double* outputs, Index first, Index count) {
   const Index size = problem_->architecture->output().size();
-  const float* targets = problem_->table->targets.data();
-  if (!problem_->architecture->spec().classifies) {
-    std::copy_n(targets + first * size, count * size, outputGradient_.data());
-    return squaredError<double>({outputs, count, size}, outputGradient_.data());
+  const Table& table = *problem_->table;
+  const float* targets = &table.targets[first * table.layout.outputs];
+  const float* weights = &table.weights[first * table.layout.outputs];
+  double* gradient = outputGradient_.data();
+  double total = 0;
+  if (problem_->architecture->spec().classifies) {
+    for (Index s = 0; s < count; ++s, outputs += size, gradient += size) {
+      const auto label = static_cast<std::int32_t>(targets[s]);
+      total += weights[s] * crossEntropy<double>({outputs, 1, size}, {&label}, gradient);
+      scale<double>(gradient, weights[s], size);
+    }
+    return total;
   }
-  for (Index s = 0; s < count; ++s) labels_[s] = static_cast<std::int32_t>(targets[first + s]);
-  return crossEntropy<double>({outputs, count, size}, {labels_.data()}, outputGradient_.data());
+  const double share = 1 / static_cast<double>(size);
+  for (Index i = 0; i < count * size; ++i) {
+    const double error = outputs[i] - targets[i];
+    gradient[i] = 2 * share * weights[i] * error;
+    total += gradient[i] * error;
+  }
+  return total / 2;
 }
 
 void SiteProbe::predict(const double* theta, const Site& site, double* to) {
@@ -60,7 +73,7 @@ double SiteProbe::loss(const double* theta, const Site& site, double* slopes) {
     total += score(outputs, first, count);
     if (slopes != nullptr) std::copy_n(outputGradient_.data(), count * size, slopes + first * size);
   });
-  return total * site.weight;
+  return total;
 }
 
 double SiteProbe::addGradient(const double* theta, const Site& site, double* gradient, const double* slopes) {
@@ -77,12 +90,11 @@ double SiteProbe::addGradient(const double* theta, const Site& site, double* gra
     multiply<double>({&slopes_[weights], frame_.sensitivity.rows(), 1}, frame_.sensitivity.matrix(),
                      {slopes_.data(), weights, 1});
   }
-  scale(slopes_.data(), site.weight, std::ssize(slopes_));
   for (const Unknowns::Block& block : unknowns.blocks()) {
     multiply<double>(block.in(gradient), {&slopes_[block.firstDirection], block.directions, 1},
                      {&frame_.coefficients[block.firstCoefficient], 1, block.coefficients}, Write::Add);
   }
-  return total * site.weight;
+  return total;
 }
 
 const Tensor& SiteProbe::gram(const double* theta, const Site& site) {
@@ -95,14 +107,14 @@ const Tensor& SiteProbe::gram(const double* theta, const Site& site) {
     gram_ = Tensor({directions + 1, directions + 1});
   }
   std::ranges::fill(weightGram_.values(), 0.0);
-  const double share = std::sqrt(site.weight / static_cast<double>(outputCount));
+  const Table& table = *problem_->table;
   forEachBlock(theta, site, true, [&](const double* outputs, Index first, Index count) {
     const MatrixView<double> rows = jacobian_.matrix().block(0, 0, count, weights + 1);
     for (Index output = 0; output < outputCount; ++output) {
       std::fill_n(outputGradient_.data(), count * outputCount, 0.0);
       for (Index s = 0, i = output; s < count; ++s, i += outputCount) {
-        outputGradient_[i] = share;
-        rows(s, weights) = share * (outputs[i] - problem_->table->targets[first * outputCount + i]);
+        outputGradient_[i] = std::sqrt(table.weights[first * outputCount + i] / static_cast<double>(outputCount));
+        rows(s, weights) = outputGradient_[i] * (outputs[i] - table.targets[first * outputCount + i]);
       }
       pass_.backward(outputGradient_.data(), {.values = rows.data, .sampleStride = rows.rowStride});
       addGram(weightGram_.matrix(), rows.transposed());
@@ -152,7 +164,7 @@ double sumGradients(std::vector<SiteProbe>& probes, const double* theta, std::sp
   return losses[0];
 }
 
-std::vector<SiteProbe> probesFor(const Problem& problem, const Sites& sites, const ThreadPool& pool) {
+MODENET_SET_UP std::vector<SiteProbe> probesFor(const Problem& problem, const Sites& sites, const ThreadPool& pool) {
   std::vector<SiteProbe> probes;
   const Index count = pool.threadsFor(2 * problem.architecture->forwardCost() * static_cast<double>(rowCount(sites)));
   while (std::ssize(probes) < count) probes.emplace_back(problem);

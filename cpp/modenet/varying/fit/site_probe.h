@@ -1,10 +1,9 @@
 #pragma once
 
-#include <cstdint>
 #include <span>
 
 #include "modenet/solve/gradient_sum.h"
-#include "modenet/varying/fit/table.h"
+#include "modenet/varying/data/table.h"
 #include "modenet/varying/fit/unknowns.h"
 
 namespace modenet {
@@ -16,7 +15,7 @@ struct Problem {
   Unknowns unknowns;
 };
 
-// One thread's means to measure θ on a site. Losses are sums over the rows, of the mean squared error of the
+// One thread's means to measure θ on a site. Losses are weighted sums over the rows, of the mean squared error of the
 // scaled outputs, or of the cross-entropy.
 class SiteProbe {
  public:
@@ -46,7 +45,6 @@ class SiteProbe {
   Buffer<double> input_;
   Buffer<double> outputGradient_;
   Unknowns::Frame frame_;
-  std::vector<std::int32_t> labels_;
   std::vector<double> slopes_;  // by each direction
   Tensor jacobian_;
   Tensor weightGram_;

@@ -40,14 +40,15 @@ Index SizeSearch::budget(const Architecture& architecture, Index axes) const {
   return std::max(modelSizes[level_].numbers, terms * architecture.parameterCount());
 }
 
-bool SizeSearch::grow(const Candidate& best, Index rows) {
+bool SizeSearch::grow(const Candidate& best, double rows, double negligibleLoss) {
   const bool isFree = options_->choosesHidden || !options_->reduction.given();
   if (!isFree || level_ + 1 == std::ssize(modelSizes)) return false;
   const Architecture& architecture = best.local->architecture;
   const Index grown = 2 * parameterCount(best.layers);
-  const bool grows = best.validationLoss.value_or(0) > modelSizes[level_ + 1].neededFor &&
-                     suitsLeastSquares(architecture, grown) &&
-                     valuesPerNumber * grown <= rows * architecture.output().size();
+  const bool grows =
+      best.validationLoss.value_or(0) > std::max(negligibleLoss, modelSizes[level_ + 1].neededFor) &&
+      suitsLeastSquares(architecture, grown) &&
+      static_cast<double>(valuesPerNumber * grown) <= rows * static_cast<double>(architecture.output().size());
   if (grows) ++level_;
   return grows;
 }

@@ -19,7 +19,7 @@ class SizeSearch {
   [[nodiscard]] Index budget(const Architecture& architecture, Index axes) const;
 
   // Moves to the next size and returns true, if that is worth trying after `best` on data of so many rows.
-  bool grow(const Candidate& best, Index rows);
+  bool grow(const Candidate& best, double rows, double negligibleLoss);
 
  private:
   const VaryingOptions* options_;

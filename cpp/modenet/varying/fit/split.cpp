@@ -15,31 +15,31 @@ constexpr Index nodesPerHeldNode = 8;
 // With fewer nodes, a model without one of them would say little about the model with all.
 constexpr Index fewestNodesToSpare = 7;
 
+}  // namespace
+
+// The rows of a site are in random order, so its last ones are as good as any. Sites that are too small to spare one
+// take turns.
 Split holdOutRows(const Sites& sites) {
   Split split;
+  Index before = 0;
   for (const Site& site : sites) {
-    Index next = site.first;
-    for (Index held = site.first + rowsPerHeldRow / 2; held + 1 < site.first + site.count; held += rowsPerHeldRow) {
-      split.training.push_back({site.point, next, held - next});
-      split.heldOut.push_back({site.point, held, 1});
-      next = held + 1;
-    }
-    split.training.push_back({site.point, next, site.first + site.count - next});
+    const Index held = (before + site.count) / rowsPerHeldRow - before / rowsPerHeldRow;
+    before += site.count;
+    if (held < site.count) split.training.push_back({site.point, site.first, site.count - held});
+    if (held > 0) split.heldOut.push_back({site.point, site.first + site.count - held, held});
   }
   return split;
 }
 
-}  // namespace
-
 std::vector<Sites> byNode(const Sites& sites, const Table& table, const Grid& grid) {
   std::vector<Sites> nodes(checkedSize(sizesOf(grid), sizeof(Sites), "The grid"));
-  for (const Site& site : sites) nodes[nearestNode(grid, table.points.row(site.point))].push_back(site);
+  for (const Site& site : sites) nodes[nearestNode(grid, table.point(site.point))].push_back(site);
   return nodes;
 }
 
-Split holdOut(const Table& table, const Grid& grid, std::uint64_t seed) {
+Split holdOut(const Sites& sites, const Table& table, const Grid& grid, std::uint64_t seed) {
   const Shape sizes = sizesOf(grid);
-  const std::vector<Sites> nodes = byNode(table.sites, table, grid);
+  const std::vector<Sites> nodes = byNode(sites, table, grid);
   Shape order;
   for (Index node = 0; node < std::ssize(nodes); ++node) {
     if (!nodes[node].empty()) order.push_back(node);
@@ -58,21 +58,19 @@ Split holdOut(const Table& table, const Grid& grid, std::uint64_t seed) {
     held[node] = wanted > 0 && supports > varyingAxes;
     wanted -= held[node] ? 1 : 0;
   }
-  Split split;
+  Split split{.holdsPoints = true};
   for (std::size_t node = 0; node < nodes.size(); ++node) {
     for (const Site& site : nodes[node]) (held[node] ? split.heldOut : split.training).push_back(site);
   }
-  return split.heldOut.empty() ? holdOutRows(table.sites) : split;
+  return split.heldOut.empty() ? holdOutRows(sites) : split;
 }
 
-Sites thinned(const Sites& sites, Index stride) {
+Sites thinned(const Sites& sites, Index mostSites, Index mostRows) {
   Sites few;
-  Random random(1);
-  const Index count = divideRoundingUp(std::ssize(sites), stride);
-  for (Index i = 0; i < count; ++i) {
-    const Selection choices = Selection{0, std::ssize(sites)}.share(i, count);
-    few.push_back(sites[choices[random.below(choices.count)]]);
-  }
+  const Selection all{0, std::ssize(sites)};
+  for (const Index index : all.picks(mostSites)) few.push_back(sites[index]);
+  const Index stride = divideRoundingUp(rowCount(few), mostRows);
+  for (Site& site : few) site.count = divideRoundingUp(site.count, stride);
   return few;
 }
 

@@ -14,7 +14,16 @@ constexpr Penalty::Strength usualPrior{1, 2};
 constexpr Index sitesInSearch = 800;
 constexpr Index rowsInSearch = 40'000;
 
+// The loss of this much takes some tens of milliseconds, and cannot be paused. It is hundreds of values for each number
+// of the largest model, so that more would lower an error by a small share of the noise.
+constexpr Index sitesInFinalFit = 10'000;
+constexpr Index rowsInFinalFit = 200'000;
+
+// Some tens of milliseconds.
+constexpr double multiplyAddsOfScoring = 1e8;
+
 // The common network is an average of systems that differ, so it is fitted only loosely, and from few rows.
+constexpr Index sitesInCommonFit = 500;
 constexpr Index rowsInCommonFit = 2000;
 constexpr Index commonIterations = 10;
 constexpr double commonPull = 1e-3;
@@ -31,9 +40,12 @@ constexpr Index independentIterations = 100;
 constexpr Index sizeTrialIterations = 20;
 constexpr Index smoothnessTrialIterations = 8;
 
-// The final fit takes fewer iterations on more data, so that its time grows slowly.
+// The final fit takes fewer iterations on more data, so that its time grows slowly; and few with a teacher, whose own
+// error is larger than what more would gain.
 constexpr Index mostFinalIterations = 30;
 constexpr Index fewestFinalIterations = 10;
+// The errors of a dynamic model's steps add up in a free run.
+constexpr Index mostIterationsOnDerivedRows = 50;
 
 // Adam needs more: these are one pass over the rows for a local fit, and four for the common and the final one.
 constexpr Index shortAdamIterations = 16;
@@ -52,11 +64,20 @@ SiteFit::Settings settingsOf(const VaryingOptions& options, Index iterations, do
 }  // namespace
 
 Sites sitesForSearch(const Sites& training, const Architecture& architecture) {
-  return suitsLeastSquares(architecture) ? thinned(training, oversizeOf(training)) : training;
+  return suitsLeastSquares(architecture) ? thinned(training, sitesInSearch, rowsInSearch) : training;
+}
+
+Sites sitesForFinalFit(const Sites& sites, const Architecture& architecture) {
+  return suitsLeastSquares(architecture) ? thinned(sites, sitesInFinalFit, rowsInFinalFit) : sites;
+}
+
+Sites sitesToScore(const Sites& heldOut, const Architecture& architecture) {
+  const double rows = std::min<double>(rowsInSearch, multiplyAddsOfScoring / architecture.forwardCost());
+  return thinned(heldOut, sitesInSearch, static_cast<Index>(rows) + 1);
 }
 
 Sites sitesForCommonFit(const Sites& sites, const Architecture& architecture) {
-  return suitsLeastSquares(architecture) ? thinned(sites, divideRoundingUp(rowCount(sites), rowsInCommonFit)) : sites;
+  return suitsLeastSquares(architecture) ? thinned(sites, sitesInCommonFit, rowsInCommonFit) : sites;
 }
 
 SiteFit::Settings commonFitSettings(const VaryingOptions& options, const Architecture& architecture) {
@@ -83,9 +104,11 @@ SiteFit::Settings smoothnessTrialSettings(const VaryingOptions& options, const C
   return settingsOf(options, smoothnessTrialIterations, candidate.smoothness);
 }
 
-SiteFit::Settings finalFitSettings(const VaryingOptions& options, const Candidate& candidate, const Sites& sites) {
+SiteFit::Settings finalFitSettings(const VaryingOptions& options, const Candidate& candidate, const Sites& sites,
+                                   bool isTaught) {
+  const Index most = isTaught ? 0 : options.areMeasured ? mostFinalIterations : mostIterationsOnDerivedRows;
   const Index affordable = suitsLeastSquares(candidate.local->architecture, parameterCount(candidate.layers))
-                               ? std::max(mostFinalIterations / oversizeOf(sites), fewestFinalIterations)
+                               ? std::max(most / oversizeOf(sites), fewestFinalIterations)
                                : longAdamIterations;
   return settingsOf(options, options.iterations.value_or(affordable), candidate.smoothness);
 }

@@ -3,17 +3,18 @@
 #include <algorithm>
 #include <utility>
 
+#include "modenet/core/set_up.h"
 #include "modenet/kernels/copy.h"
 #include "modenet/kernels/product.h"
 
 namespace modenet {
 
-Unknowns::Unknowns(const Architecture& architecture)
+MODENET_SET_UP Unknowns::Unknowns(const Architecture& architecture)
     : functionOfTerm_(1), layers_(1), weights_(architecture.parameterCount()), coefficients_(1) {
   addBlock(weights_, 0, 1);
 }
 
-Unknowns::Unknowns(const std::vector<TensorProduct>& layers) : layers_(std::ssize(layers)) {
+MODENET_SET_UP Unknowns::Unknowns(const std::vector<TensorProduct>& layers) : layers_(std::ssize(layers)) {
   Shape firstOfAxis;
   for (const Splines& axis : layers[0].axes) {
     cardinals_.push_back(Splines::cardinal(axis.knots()));
@@ -35,13 +36,13 @@ Unknowns::Unknowns(const std::vector<TensorProduct>& layers) : layers_(std::ssiz
   }
 }
 
-void Unknowns::addBlock(Index directions, Index firstCoefficient, Index coefficients) {
+MODENET_SET_UP void Unknowns::addBlock(Index directions, Index firstCoefficient, Index coefficients) {
   blocks_.push_back({size_, directions_, directions, firstCoefficient, coefficients});
   size_ += directions * coefficients;
   directions_ += directions;
 }
 
-std::vector<double> Unknowns::pack(const std::vector<TensorProduct>& layers) const {
+MODENET_SET_UP std::vector<double> Unknowns::pack(const std::vector<TensorProduct>& layers) const {
   std::vector<double> theta(size_);
   for (Index layer = 0; layer < layers_; ++layer) {
     copyMatrix(core(layer).in(theta.data()), layers[layer].terms().transposed());
@@ -52,7 +53,7 @@ std::vector<double> Unknowns::pack(const std::vector<TensorProduct>& layers) con
   return theta;
 }
 
-std::vector<TensorProduct> Unknowns::unpack(const std::vector<double>& theta) const {
+MODENET_SET_UP std::vector<TensorProduct> Unknowns::unpack(const std::vector<double>& theta) const {
   std::vector<TensorProduct> layers(layers_);
   for (Index layer = 0; layer < layers_; ++layer) {
     Shape shape;
