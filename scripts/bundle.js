@@ -76,7 +76,7 @@ export async function bundle(source, dist) {
   const buildEntries = (output, define) =>
     build({
       ...common,
-      input: { web: "web.ts", node: "node.ts", io: "io/index.ts", onnx: "onnx/index.ts" },
+      input: { web: "web.ts", node: "node.ts", io: "io/index.ts", onnx: "onnx/index.ts", c: "c/index.ts" },
       plugins: [withoutPbfDecoder, minifiedGlue],
       transform: { define: { NODE_WORKER_SOURCE: JSON.stringify(nodeWorker.output[0].code), ...define } },
       output: {

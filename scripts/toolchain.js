@@ -57,3 +57,12 @@ export function nativeToolchain() {
     path.join(condaEnvironment("compiler", ["cxx-compiler"], "a C++20 compiler"), "bin", "c++");
   return { env: { ...env, CXX: compiler }, cmakeFlags };
 }
+
+/** For the tests of exported C. */
+export function cCompiler() {
+  return (
+    process.env.CC ??
+    findProgram("cc", "gcc", "clang") ??
+    path.join(condaEnvironment("compiler", ["cxx-compiler"], "a C compiler"), "bin", "cc")
+  );
+}

@@ -24,7 +24,7 @@ test("import trains on threads, and Node exits by itself", async () => {
 });
 
 test.runIf(process.features.require_module)("require gives the module that import gives", async () => {
-  const source = `Promise.all(["modenet", "modenet/io", "modenet/onnx"].map(async (name) => require(name) === await import(name)))
+  const source = `Promise.all(["modenet", "modenet/io", "modenet/onnx", "modenet/c"].map(async (name) => require(name) === await import(name)))
     .then((same) => console.log(JSON.stringify(same)));`;
   expect(await output("same.cjs", source)).toEqual([true, true, true]);
 });

@@ -7,10 +7,12 @@ import { emptyProject, installTarball, installTools, run, toolIn } from "./proje
 
 const project = emptyProject();
 const source = `import { init, MatrixNet } from "modenet"; import { readCsv } from "modenet/io"; import { toOnnx } from "modenet/onnx";
+  import { toC } from "modenet/c";
   export async function use() {
     await init({ wasmUrl: new URL("file:///wasm") });
     using net = new MatrixNet({ input: [2], output: { classes: 2 } });
     net.predict((await readCsv(toOnnx(net))).select(["a"]));
+    toC(net, { name: "net" }).trim();
     // @ts-expect-error
     await net.fit([], [], { epoch: 1 });
   }`;

@@ -1,0 +1,105 @@
+import type { MatrixNet } from "../network/matrix-net.js";
+import type { Operation, OperationFields } from "../network/operations.js";
+import type { Activation, Weights } from "../network/types.js";
+import { sizeOf } from "../tensor.js";
+import { multiply, softmax } from "./helpers.js";
+import { scaleInputs, unscaleOutputs } from "./scaling.js";
+import type { Source } from "./source.js";
+
+interface Context {
+  source: Source;
+  scaling: Weights;
+  /** The expression for a pointer to one of the network's arrays. */
+  pointerTo(name: string): string;
+}
+
+const activations: Record<Activation, (x: string) => string> = {
+  identity: (x) => x,
+  relu: (x) => `${x} < 0.0f ? 0.0f : ${x}`,
+  leakyRelu: (x) => `${x} < 0.0f ? 0.01f * ${x} : ${x}`,
+  tanh: (x) => `tanhf(${x})`,
+  sigmoid: (x) => `1.0f / (1.0f + expf(-${x}))`,
+};
+
+/** Values pass back and forth between two arrays. */
+const otherThan = (x: string, size: number, { source }: Context) => source.array(x === "a" ? "b" : "a", size);
+
+function modeProduct({ axis, weights, input, output }: Operation<"modeProduct">, x: string, context: Context): string {
+  const { source } = context;
+  const [c, m, n] = input;
+  const [k, p, q] = output;
+  const y = otherThan(x, sizeOf(output), context);
+  const matrix = context.pointerTo(weights);
+  if (axis === "channels" || axis === "all") {
+    const sizes = axis === "all" ? [q, n, 1] : [k, c, m * n];
+    source.body.push(`${source.call(multiply, y, matrix, x, ...sizes)};`);
+    return y;
+  }
+  // Each channel of the output has its own matrix. One channel of the input serves them all.
+  const ofChannel = (start: string, size: number, channels = k) => (channels > 1 ? `${start} + i * ${size}` : start);
+  const from = ofChannel(x, m * n, c);
+  const operands =
+    axis === "rows" ? [ofChannel(matrix, p * m), from, p, m, n] : [from, ofChannel(matrix, n * q), p, n, q];
+  const call = source.call(multiply, ofChannel(y, p * q), ...operands);
+  if (k > 1) source.forEach(k, call);
+  else source.body.push(`${call};`);
+  return y;
+}
+
+/** Each adds one operation's statements, and returns the array that holds its result. */
+const writers: {
+  [Kind in keyof OperationFields]: (operation: Operation<Kind>, x: string, context: Context) => string;
+} = {
+  scaleInputs({ output }, x, context) {
+    context.source.section("Scale the inputs.");
+    const y = scaleInputs(context.source, context.scaling, x, otherThan(x, sizeOf(output), context), sizeOf(output));
+    context.source.section("Run the network.");
+    return y;
+  },
+  modeProduct,
+  biasActivation({ activation, bias, output }, x, { source, pointerTo }) {
+    if (bias) source.forEach(sizeOf(output), `${x}[i] += ${pointerTo(bias).replace(/.* .*/, "($&)")}[i]`);
+    if (activation !== "identity") source.forEach(sizeOf(output), `${x}[i] = ${activations[activation](`${x}[i]`)}`);
+    return x;
+  },
+  dropout: (_, x) => x,
+  beginResidual({ output }, x, { source }) {
+    source.forEach(sizeOf(output), `${source.array("skipped", sizeOf(output))}[i] = ${x}[i]`);
+    return x;
+  },
+  endResidual({ output }, x, { source }) {
+    source.forEach(sizeOf(output), `${x}[i] += skipped[i]`);
+    return x;
+  },
+  flatten: (_, x) => x,
+  cells({ indices }, x, context) {
+    const y = otherThan(x, indices.length, context);
+    context.source.forEach(indices.length, `${y}[i] = ${x}[${context.source.table("cells", indices, "int")}[i]]`);
+    return y;
+  },
+  softmax({ output }, x, { source }) {
+    source.section("Turn the scores into probabilities.");
+    source.body.push(`${source.call(softmax, "outputs", x, sizeOf(output))};`);
+    return "outputs";
+  },
+  unscaleOutputs({ output }, x, { source, scaling }) {
+    source.section("Take the outputs back to their units.");
+    unscaleOutputs(source, scaling, x, sizeOf(output));
+    return "outputs";
+  },
+};
+
+function write<Kind extends keyof OperationFields>(operation: Operation<Kind>, x: string, context: Context): string {
+  return writers[operation.kind](operation, x, context);
+}
+
+/** Adds a network, from the raw values in `input` to `outputs`. Without `pointerTo`, it has its own weights. */
+export function addNetwork(source: Source, net: MatrixNet, input: string, pointerTo?: Context["pointerTo"]): void {
+  const scaling = net.getWeights();
+  const context = {
+    source,
+    scaling,
+    pointerTo: pointerTo ?? ((name) => source.table(name, scaling[name]?.data ?? [])),
+  };
+  net.operations.reduce((x, operation) => write(operation, x, context), input);
+}
