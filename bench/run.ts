@@ -6,6 +6,7 @@ import { type Host, Sessions } from "./sessions.js";
 import { calls } from "./suites/calls.js";
 import { factorizations } from "./suites/factorizations.js";
 import { hosts } from "./suites/hosts.js";
+import { measured } from "./suites/measured.js";
 import { online, paper } from "./suites/online.js";
 import { timeToAccuracy } from "./suites/race.js";
 import { serialShare } from "./suites/serial-share.js";
@@ -14,7 +15,7 @@ import { tensors } from "./suites/tensors.js";
 import { accuracy, accurate, training } from "./suites/training.js";
 import { varying, varyingRace } from "./suites/varying.js";
 
-const suites: Record<string, (sessions: Sessions) => Promise<void>> = {
+const suites: Record<string, (sessions: Sessions, dataFolder?: string) => Promise<void>> = {
   training,
   accuracy,
   accurate,
@@ -28,12 +29,17 @@ const suites: Record<string, (sessions: Sessions) => Promise<void>> = {
   tensors,
   factorizations,
   varying,
+  measured,
   "varying-race": varyingRace,
 };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { browser: { type: "string", default: "chromium" }, host: { type: "string", default: "page" } },
+  options: {
+    browser: { type: "string", default: "chromium" },
+    host: { type: "string", default: "page" },
+    data: { type: "string" },
+  },
 });
 const names = positionals.length > 0 ? positionals : ["training", "accuracy"];
 if (
@@ -42,7 +48,7 @@ if (
   !["page", "worker", "node"].includes(values.host)
 ) {
   stop(
-    `npm run bench -- [${Object.keys(suites).join(" | ")}]... [--browser chromium | firefox] [--host page | worker | node]`,
+    `npm run bench -- [${Object.keys(suites).join(" | ")}]... [--browser chromium | firefox] [--host page | worker | node] [--data FOLDER]`,
   );
 }
 
@@ -50,7 +56,7 @@ console.log(`${cpus().length} × ${cpus()[0]?.model}, ${values.browser}, ${value
 for (const name of names) {
   const sessions = new Sessions(values.browser as BrowserName, values.host as Host);
   try {
-    await suites[name]?.(sessions);
+    await suites[name]?.(sessions, values.data);
   } finally {
     await sessions.close();
   }

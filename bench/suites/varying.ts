@@ -50,6 +50,14 @@ export async function varying(sessions: Sessions): Promise<void> {
   );
   other("predict, one row with a new p", `${figure(await session.predictionMicroseconds())} µs`);
 
+  for (const count of [10_000, 100_000, 1_000_000]) {
+    const { seconds, longestMs, error } = await session.fitManyRows(count);
+    other(
+      `${figure(count)} noisy rows: the fit, its longest slice, its error`,
+      `${figure(seconds)} s, ${figure(longestMs)} ms, ${inPercent(error)}`,
+    );
+  }
+
   const reduced = table(
     "Reducing the damped sine's model",
     "Ranks by layer",

@@ -90,6 +90,8 @@ async function varyingCalls(): Promise<Calls> {
     "VaryingModel.predict, 1": () => model.predict(point(), [0.3]),
     "VaryingModel.evaluate, 4,032": () => model.evaluate(data),
     "VaryingModel.at": () => model.at(point()).dispose(),
+    "VaryingModel.interval, 1": () => model.interval(point(), [0.3]),
+    "VaryingModel.jacobian, 1": () => model.jacobian(point(), [0.3]),
     "VaryingModel.reduce": async () => (await model.reduce({ ranks: [2, 2] })).dispose(),
     "VaryingModel.simulate, 400 steps": () => plant.simulate([1, 0.3], slow.inputs),
     "VaryingModel.load": () => VaryingModel.load(saved).dispose(),
