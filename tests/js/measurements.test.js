@@ -44,6 +44,12 @@ describe.each(seeds)("with seed %d, a fit is right between its points despite", 
     data[field][17] = [-9999];
     const model = await fit(data);
     expect(model.report.outliers).toEqual([17]);
+    const [{ outputError, refinedOutputError }] = await model.reductionReport(data, {
+      ranks: [model.ranks],
+      refine: true,
+    });
+    expect(outputError).toBeCloseTo(model.report.trainingError, 6);
+    expect(refinedOutputError).toBeLessThan(0.05);
     expectError(() => model.predict([-500], [0]), ValueError, "0 to 100");
     expectError(() => model.predict([50], [-500]), ValueError, "-1 to 1");
   });

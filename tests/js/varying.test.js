@@ -98,7 +98,7 @@ describe("the damped sine", () => {
     expect(alone.report.reductionError / errorOf(alone)).toSatisfy((ratio) => ratio > 0.3 && ratio < 3);
     expect(alone.report.heldOutError).toBeGreaterThan(model.report.heldOutError);
 
-    const part = tabulate(combinations([[0.5, ...grid[0].slice(1, 3)], grid[1]]), xs, ([f, decay], x) =>
+    const part = tabulate(combinations([[0.8, ...grid[0].slice(1, 3)], grid[1]]), xs, ([f, decay], x) =>
       dampedSine([Math.max(f, 1), decay], x),
     );
     part.outputs[40] = [50];

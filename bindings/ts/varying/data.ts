@@ -22,6 +22,19 @@ export function columns(value: unknown, shape: Shape, name: string): Batch {
   return toBatch(value, shape, name, owner, Float64Array);
 }
 
+/**
+ * The same for values that go straight into the heap. One row in a plain array is passed as it is, since making a typed
+ * array of it would take a fifth of a prediction's time.
+ */
+export function asked(value: unknown, shape: Shape, name: string): Batch {
+  const isRow = Array.isArray(value) && shape.length === 1 && value.length === shape[0];
+  let numbers = 0;
+  while (isRow && typeof value[numbers] === "number") numbers++;
+  return isRow && numbers === value.length
+    ? { data: value as unknown as Float64Array, count: 1, single: true }
+    : columns(value, shape, name);
+}
+
 /** The three arrays of some rows. Shapes that are not `known` are taken from the data. */
 function readRows(data: VaryingData, known: Partial<RowShapes>, prefix = "") {
   checkNames(data, prefix ? fieldsOfRecord : fieldsOfRows, prefix.slice(0, -1) || "data");
@@ -116,4 +129,12 @@ export function copyOf<Data extends VaryingData | readonly TimeRecord[]>(data: D
     return [field, { shape: [...tensor.shape], data: tensor.data.slice() }];
   });
   return Object.fromEntries(copies);
+}
+
+/** Gives some rows a weight of 0. */
+export function withoutRows(data: VaryingData, rows: readonly number[]): VaryingData {
+  const [count = 1] = toTensor(data.outputs, "outputs").shape;
+  const weights = Float64Array.from(toTensor(data.weights ?? Array(count).fill(1), "weights").data);
+  for (const row of rows) weights[row] = 0;
+  return { ...data, weights };
 }

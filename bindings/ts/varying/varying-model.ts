@@ -12,7 +12,7 @@ import { checkJobOptions, yieldToEventLoop } from "../runtime/job.js";
 import { sizeOf, type Tensor, type TensorLike, toTensor } from "../tensor.js";
 import { type RangeOptions, wantsClamp } from "../tensors/range-options.js";
 import { valuesOf } from "../tensors/tp-transform.js";
-import { columns, copyOf, placeAsRecord, placeRecords, placeRows, type RowShapes } from "./data.js";
+import { asked, columns, copyOf, placeAsRecord, placeRecords, placeRows, type RowShapes, withoutRows } from "./data.js";
 import { describe, rawGrid } from "./description.js";
 import { runFit } from "./fit.js";
 import { copyRanks, rankChoices } from "./rank-choices.js";
@@ -143,7 +143,7 @@ export class VaryingModel extends Model {
   }
 
   #placePoints(p: TensorLike, rows: Batch): [address: number, shared: boolean] {
-    const points = columns(p, this.#point, "p");
+    const points = asked(p, this.#point, "p");
     if (points.count !== 1) requireSameCount(points, "p", rows, "inputs");
     return [scratch.put("f64", points.data, "p"), points.count === 1];
   }
@@ -151,7 +151,7 @@ export class VaryingModel extends Model {
   /** Outputs in raw units, or class probabilities. `p` is [P] for all the rows, or [n, P]. */
   predict(p: TensorLike, inputs: TensorLike, options?: RangeOptions): Tensor<Float64Array> {
     const model = this.#handle.get();
-    const rows = columns(inputs, this.#local.input, "inputs");
+    const rows = asked(inputs, this.#local.input, "inputs");
     const size = rows.count * sizeOf(this.#output);
     try {
       const [points, shared] = this.#placePoints(p, rows);
@@ -170,7 +170,7 @@ export class VaryingModel extends Model {
     shapes: [Shape, Shape],
     call: (count: number, points: number, shared: boolean, inputs: number, results: number) => void,
   ): [Tensor<Float64Array>, Tensor<Float64Array>] {
-    const rows = columns(inputs, this.#local.input, "inputs");
+    const rows = asked(inputs, this.#local.input, "inputs");
     const [first, second] = shapes.map((shape) => rows.count * sizeOf(shape)) as [number, number];
     try {
       const [points, shared] = this.#placePoints(p, rows);
@@ -299,7 +299,13 @@ export class VaryingModel extends Model {
     checkNames(options, ["ranks", "refine", "smoothness", "iterations", "seed", "signal", "clamp"]);
     const { ranks: choices = rankChoices(this.ranks), refine = false, ...refinement } = options;
     if (!Array.isArray(choices)) refuse("ranks", choices, "a list of choices of ranks");
-    const copy = copyOf(data);
+    let copy = copyOf(data);
+    // A few wild rows would be all of every error. A refinement tells which they are in this data.
+    if (this.report.outliers.length > 0) {
+      const checked = await this.reduce({ ...refinement, data: copy, iterations: 1 });
+      checked.dispose();
+      copy = withoutRows(copy as VaryingData, checked.report.outliers);
+    }
     const errorOf = (model: VaryingModel) => {
       try {
         return model.evaluate(copy, { clamp: options.clamp ?? false }).relativeError;

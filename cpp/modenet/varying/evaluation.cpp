@@ -8,6 +8,20 @@
 #include "modenet/network/loss.h"
 
 namespace modenet {
+namespace {
+
+// A row of no weight may hold anything, such as a code for "missing". In the copy, one that counts stands in for it.
+const double* withoutIdleRows(const double* rows, Index width, std::span<const double> weights,
+                              std::vector<double>& copy) {
+  copy.assign(rows, rows + std::ssize(weights) * width);
+  const Index heaviest = std::ranges::max_element(weights) - weights.begin();
+  for (Index row = 0; row < std::ssize(weights); ++row) {
+    if (weights[row] == 0) std::copy_n(rows + heaviest * width, width, &copy[row * width]);
+  }
+  return copy.data();
+}
+
+}  // namespace
 
 void ErrorSums::add(const double* predicted, const double* measured, double weight) {
   if (weight == 0) return;
@@ -74,7 +88,15 @@ Errors evaluate(VaryingModel& model, const OperatingPoints& points, const double
   requireFits(static_cast<double>(count) * static_cast<double>(width) * sizeof(double), "The result");
   requireOutputs(measured, weights, count, local.architecture.spec());
   std::vector<double> predicted(count * width);
-  model.predict(points, inputs, count, predicted.data());
+  OperatingPoints asked = points;
+  std::vector<double> parameters;
+  std::vector<double> others;
+  if (weights != nullptr) {
+    if (!points.shared)
+      asked.values = withoutIdleRows(points.values, model.axisCount(), {weights, weights + count}, parameters);
+    inputs = withoutIdleRows(inputs, local.architecture.input().size(), {weights, weights + count}, others);
+  }
+  model.predict(asked, inputs, count, predicted.data());
   ErrorSums sums(width, local.classifies());
   for (Index row = 0; row < count; ++row)
     sums.add(&predicted[row * width], measured + row * (local.classifies() ? 1 : width),

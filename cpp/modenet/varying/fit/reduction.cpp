@@ -63,8 +63,11 @@ Task reduce(FitJob& job, VaryingModel parent) {
   if (hasData) {
     co_await intake.takeSurvey(columns, options.areMeasured);
     co_await intake.load(local, columns, nullptr);
-    for (Index i = 0; options.clamp && i < std::ssize(table.points); ++i)
-      table.points[i] = std::clamp(table.points[i], grid[i % grid.size()].front(), grid[i % grid.size()].back());
+    for (const Site& site : table.sites) {
+      const double* point = job.measurements.parameters + table.sources[site.first] * parent.axisCount();
+      parent.requireInRange({.values = point, .clamp = options.clamp}, 1);
+      parent.place(point, options.clamp, &table.points[site.point * parent.axisCount()]);
+    }
     if (!columns.inputRanges.empty()) widen(columns.inputRanges, intake.inputRanges(local));
     data = sitesForFinalFit(table.sites, local.architecture);
     if (parent.uncertainty()) co_await intake.setAsideWhatContradicts(parent);

@@ -1,11 +1,11 @@
 #include "modenet/varying/fit/table_fit.h"
 
-#include <algorithm>
-#include <cmath>
+#include <memory>
 
 #include "modenet/kernels/elementwise.h"
-#include "modenet/solve/likelihood.h"
+#include "modenet/varying/data/full_grid.h"
 #include "modenet/varying/data/intake.h"
+#include "modenet/varying/fit/assessment.h"
 #include "modenet/varying/fit/lessons.h"
 #include "modenet/varying/fit/stage_settings.h"
 #include "modenet/varying/fit/student.h"
@@ -20,40 +20,6 @@ namespace {
 // For the progress: about how much of the remaining time each stage takes.
 constexpr double shareOfTuning = 0.08;
 constexpr double shareOfLearning = 0.12;
-
-// A node of a full grid has so many rows, which span this share of each input's range.
-constexpr Index rowsOfFullNode = 8;
-constexpr double spanOfFullNode = 0.7;
-// A spline overshoots in a gap that is many times as wide as another.
-constexpr double unevennessOfFullGrid = 4;
-
-// Without a teacher: the operating points that the intervals know, and how many times wider they grow far from those.
-constexpr Index landmarksWithoutTeacher = 256;
-constexpr double widthInHoles = 10;
-
-// Whether the survey's grid is about even, and every node has a whole sweep of the inputs.
-bool isFullGrid(const Survey& survey, std::span<const Transform> transforms) {
-  const Tensor rows = survey.transformed(transforms.first(survey.layout.firstOutput()));
-  const Tensor points = survey.pointsOf(rows);
-  const Grid grid = findGrid(points.matrix());
-  if (points.rows() * rowsOfFullNode > rows.rows() || unevennessOf(grid) > unevennessOfFullGrid) return false;
-  Shape nodeOfRow(rows.rows());
-  for (Index row = 0; row < rows.rows(); ++row) nodeOfRow[row] = nearestNode(grid, rows.row(row));
-  const Tensor whole = frameOf(rows);
-  for (Index node = 0; node < checkedSize(sizesOf(grid), 1, "The grid"); ++node) {
-    const Index count = std::ranges::count(nodeOfRow, node);
-    if (count < rowsOfFullNode) return false;
-    Tensor own({count, rows.cols()});
-    for (Index row = 0, next = 0; next < count; ++row) {
-      if (nodeOfRow[row] == node) std::copy_n(rows.row(row), rows.cols(), own.row(next++));
-    }
-    const Tensor frame = frameOf(own);
-    for (Index j = survey.layout.axes; j < rows.cols(); ++j) {
-      if (frame.row(1)[j] < spanOfFullNode * whole.row(1)[j]) return false;
-    }
-  }
-  return true;
-}
 
 class TableFit {
  public:
@@ -78,8 +44,6 @@ class TableFit {
  private:
   Task finishOn(const Split& split);
   [[nodiscard]] VaryingModel model() const { return {best_.local, best_.layers, *job_.pool, columns_, uncertainty_}; }
-  void reportFromTeacher(const ErrorSums& raw, const ErrorSums& scaled);
-  void reportFromHeldOut();
 
   FitJob& job_;
   const VaryingOptions& options_;
@@ -88,7 +52,7 @@ class TableFit {
   Columns columns_;
   Grid grid_;
   Student student_;
-  std::optional<Teacher> teacher_;
+  std::unique_ptr<Teacher> teacher_;
   bool isTaught_ = false;
   Candidate best_;
   std::shared_ptr<Uncertainty> uncertainty_;
@@ -104,8 +68,8 @@ Task TableFit::prepare() {
   const Survey& survey = intake_.survey;
   const Layout layout = survey.layout;
   if (options_.areMeasured && options_.isJoint() && !scaled_.classifies() && Teacher::suits(layout))
-    teacher_.emplace(survey, *job_.pool);
-  const auto candidates = transformCandidates(options_, job_.measurements, survey, columns_, teacher_.has_value());
+    teacher_ = std::make_unique<Teacher>(survey, *job_.pool);
+  const auto candidates = transformCandidates(options_, job_.measurements, survey, columns_, teacher_ != nullptr);
   std::vector<Transform> transforms;
   std::vector<double> lengths;
   if (teacher_) {
@@ -120,7 +84,7 @@ Task TableFit::prepare() {
   }
   columns_.transforms.assign(transforms.begin(), transforms.begin() + layout.axes);
   survey.scale(scaled_, transforms);
-  co_await intake_.load(scaled_, columns_, teacher_ ? &*teacher_ : nullptr);
+  co_await intake_.load(scaled_, columns_, teacher_.get());
   if (options_.areMeasured) columns_.inputRanges = intake_.inputRanges(scaled_);
   const std::vector<double>& points = intake_.table.points;
   grid_ = options_.grid;
@@ -192,55 +156,15 @@ Task TableFit::report() {
     co_await intake_.measure(fitted, intake_.table.sites, false, raw, scaled);
     job_.report.trainingError = raw.errors().relativeError;
     job_.report.outliers = intake_.outliers();
-    if (teacher_) reportFromTeacher(raw, scaled);
-    if (hasHeldOut_) reportFromHeldOut();
+    if (teacher_) {
+      const double misfit = teacher_->smooths() ? best_.validationLoss.value_or(0) : 0;
+      uncertainty_ = assessByTeacher(*teacher_, scaled_, raw, scaled, misfit, job_.report);
+    } else if (hasHeldOut_) {
+      job_.report.heldOutError = heldOut_.errors().relativeError;
+      if (!scaled_.classifies()) uncertainty_ = uncertaintyOfHeldOut(intake_.table, scaledHeldOut_);
+    }
   }
   job_.model = model();
-}
-
-// The model is not the teacher. What it misses of its own rows, beyond the noise, it is taken to miss everywhere.
-void TableFit::reportFromTeacher(const ErrorSums& raw, const ErrorSums& scaled) {
-  const std::vector<Expert>& experts = teacher_->experts();
-  std::vector<double> errors;
-  // What it misses of the teacher between the rows.
-  const double misfit = teacher_->smooths() ? best_.validationLoss.value_or(0) : 0;
-  for (Index j = 0; j < std::ssize(experts); ++j) errors.push_back(std::max(misfit, scaled.meanSquaredError(j)));
-  uncertainty_ = teacher_->uncertainty(scaled_, errors);
-  double ofRows = 0;
-  double ofPoints = misfit;
-  for (Index j = 0; j < std::ssize(experts); ++j) {
-    const double own = raw.meanSquaredError(j);
-    const double rowError = experts[j].check().ofRows.rawMeanSquare;
-    const double share = 1 / (raw.squaredSpread(j) * static_cast<double>(experts.size()));
-    ofRows += share * rowError;
-    ofPoints += share * std::max(own, experts[j].check().ofLevels.rawMeanSquare + std::max(0.0, own - rowError));
-    job_.report.heldOutPoints = job_.report.heldOutPoints || experts[j].check().hasLevels;
-  }
-  job_.report.rowError = std::sqrt(ofRows);
-  job_.report.heldOutError = std::sqrt(ofPoints);
-}
-
-// The held-out errors are the floor of the intervals. Away from the measured operating points they widen as those of a
-// process with the usual hyperparameters would.
-void TableFit::reportFromHeldOut() {
-  job_.report.heldOutError = heldOut_.errors().relativeError;
-  if (scaled_.classifies()) return;
-  const Table& table = intake_.table;
-  const Sites few = thinned(table.sites, landmarksWithoutTeacher, table.rows());
-  Tensor landmarks({std::ssize(few), table.layout.axes});
-  for (Index i = 0; i < landmarks.rows(); ++i)
-    std::copy_n(table.point(few[i].point), landmarks.cols(), landmarks.row(i));
-  const Tensor frame = frameOf(landmarks);
-  toCoordinates(landmarks, frame);
-  Tensor terms({table.layout.outputs, Uncertainty::TermCount});
-  for (Index j = 0; j < terms.rows(); ++j) {
-    terms.row(j)[Uncertainty::Floor] = scaledHeldOut_.meanSquaredError(j);
-    terms.row(j)[Uncertainty::Signal] = std::min(1.0, widthInHoles * widthInHoles * terms.row(j)[Uncertainty::Floor]);
-    terms.row(j)[Uncertainty::Scale] = Uncertainty::bellScale;
-    terms.row(j)[Uncertainty::Tail] = Uncertainty::bellTail;
-  }
-  uncertainty_ = std::make_shared<Uncertainty>(
-      frame, std::vector<Uncertainty::Map>{{landmarks, usualHyperparameters(landmarks.cols())}}, terms);
 }
 
 }  // namespace

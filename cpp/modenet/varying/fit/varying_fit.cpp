@@ -20,9 +20,7 @@ VaryingFit::VaryingFit(const Measurements& measurements, const VaryingModel& mod
     : job_{measurements, std::move(options), &pool}, task_(reduce(job_, model)) {
   const Architecture& architecture = model.local()->architecture;
   job_.options.validate(architecture, model.axisCount());
-  if (measurements.parameters == nullptr) return;
-  measurements.validate(architecture.spec());
-  model.requireInRange({.values = measurements.parameters, .clamp = job_.options.clamp}, measurements.samples.count);
+  if (measurements.parameters != nullptr) measurements.validate(architecture.spec());
 }
 
 void VaryingFit::resume(Deadline deadline) {
