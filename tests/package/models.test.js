@@ -17,7 +17,7 @@ const models = `import * as modenet from "modenet";
     () => new modenet.MatrixNet({ input: [2, 2], output: { classes: 2 } }),
     () => new modenet.BilinearModel({ input: [2, 2] }),
     () => new modenet.FieldForecaster({ shape: [2, 2] }),
-    () => modenet.VaryingModel.fit({ parameters: [0, 0, 1, 1], inputs: [0, 1, 0, 1], outputs: [0, 1, 0, 2] }),
+    () => modenet.VaryingModel.fit({ parameters: [0, 0, 1, 1], inputs: [0, 5, 0, 5], outputs: [0, 1, 0, 2] }),
   ];`;
 
 async function output(name, source) {

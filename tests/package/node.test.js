@@ -26,7 +26,7 @@ test("import trains on threads, and Node exits by itself", async () => {
 test.runIf(process.features.require_module)("require gives the module that import gives", async () => {
   const source = `Promise.all(["modenet", "modenet/io", "modenet/onnx", "modenet/c"].map(async (name) => require(name) === await import(name)))
     .then((same) => console.log(JSON.stringify(same)));`;
-  expect(await output("same.cjs", source)).toEqual([true, true, true]);
+  expect(await output("same.cjs", source)).toEqual([true, true, true, true]);
 });
 
 test("require trains, also where it cannot load ES modules", async () => {
