@@ -6,7 +6,8 @@ file(GLOB MODENET_GLUE_SOURCES CONFIGURE_DEPENDS bindings/embind/*.cpp)
 set(CMAKE_CXX_FLAGS_RELEASE "-DNDEBUG")
 file(GLOB MODENET_KERNEL_SOURCES CONFIGURE_DEPENDS cpp/modenet/kernels/*.cpp)
 set(MODENET_WARM_SOURCES
-    core/thread_pool core/waiting linalg/bidiagonal linalg/cholesky linalg/cholesky_blocks linalg/dense linalg/lq
+    core/thread_pool core/waiting dynamic/dynamic_model dynamic/fit/piece_run
+    linalg/bidiagonal linalg/cholesky linalg/cholesky_blocks linalg/dense linalg/lq
     linalg/square_svd network/batch_optimizer network/learner network/loss network/online_rule network/runner
     online/field_forecaster online/observed_range ops/pass
     scaling/bulk scaling/scaling scaling/separable scaling/stream_window solve/gradient_descent tensor/splines

@@ -2,6 +2,7 @@
 
 #include <emscripten/bind.h>
 
+#include "dynamics.h"
 #include "guard.h"
 #include "modenet/varying/fit/mending.h"
 #include "modenet/varying/joining.h"
@@ -22,15 +23,22 @@ std::unique_ptr<BoundModel> bound(Kind model) {
 }
 
 // `local` gives the structure and the scaling.
-std::unique_ptr<BoundModel> assemble(MatrixNet& local, val layers, val columns, val uncertainty, val dynamics) {
+std::unique_ptr<BoundModel> assemble(MatrixNet& local, val layers, val columns, val uncertainty, val dynamics,
+                                     val prior) {
   auto model = std::make_shared<Model>(local.architecture().spec(), std::nullopt);
   model->adoptScaling(local.model());
   std::vector<TensorProduct> products;
   for (const Option& layer : Option(layers, "layers").items()) products.push_back(toProduct(layer.value()));
   const Index axes = products.empty() ? 0 : std::ssize(products[0].axes);
-  VaryingModel network(model, std::move(products), pool(), toColumns(columns, Layout::of(axes, model->architecture)),
-                       toUncertainty(uncertainty));
-  return dynamics.isUndefined() ? bound(std::move(network)) : bound(withDynamics(std::move(network), dynamics));
+  Layout layout = Layout::of(axes, model->architecture);
+  // A dynamic model's names are those of the system's columns, and not of its network's.
+  if (!dynamics.isUndefined()) {
+    Options system(Option(dynamics, "dynamics"));
+    layout.inputs = system["inputs"].integer().value_or(0);
+    layout.outputs = system["outputs"].integer().value_or(0);
+  }
+  VaryingModel network(model, std::move(products), pool(), toColumns(columns, layout), toUncertainty(uncertainty));
+  return dynamics.isUndefined() ? bound(std::move(network)) : bound(withDynamics(std::move(network), dynamics, prior));
 }
 
 std::unique_ptr<BoundModel> joinNets(val grid, val nets, val settings) {
@@ -53,7 +61,8 @@ val describeModel(BoundModel& self) {
   return object({{"local", toOptions(model.local()->architecture.spec(), {})},
                  {"layers", listOf(model.layers(), fromProduct)},
                  {"columns", fromColumns(model)},
-                 {"dynamics", self.dynamic() != nullptr ? dynamicsOf(*self.dynamic()) : val::undefined()}});
+                 {"dynamics", self.dynamic() != nullptr ? dynamicsOf(*self.dynamic()) : val::undefined()},
+                 {"state", self.dynamic() != nullptr ? stateOf(*self.dynamic()) : val::undefined()}});
 }
 
 val uncertaintyOf(BoundModel& self) { return fromUncertainty(self.network().uncertainty().get()); }
@@ -71,8 +80,9 @@ std::unique_ptr<BoundModel> truncate(BoundModel& self, val settings, Address err
   auto [network, weightError] = self.network().truncated(reduction);
   *at<double>(error) = weightError;
   const DynamicModel* dynamic = self.dynamic();
-  return dynamic == nullptr ? bound(std::move(network))
-                            : bound(DynamicModel(std::move(network), dynamic->lags(), dynamic->rest()));
+  return dynamic == nullptr
+             ? bound(std::move(network))
+             : bound(DynamicModel(std::move(network), dynamic->lags(), dynamic->rest(), dynamic->prior()));
 }
 
 void predictRows(BoundModel& self, int count, Address points, bool shared, bool clamp, Address inputs,
@@ -96,17 +106,11 @@ void intervalAt(BoundModel& self, int count, Address points, bool shared, bool c
            at<double>(results) + count * model.local()->architecture.output().size());
 }
 
-void simulate(BoundModel& self, int steps, Address points, bool shared, bool clamp, Address inputs, int known,
-              Address outputs) {
-  if (DynamicModel* model = self.dynamic())
-    model->simulate({steps, {at<double>(points), shared, clamp}, at<double>(inputs)}, known, at<double>(outputs));
-}
-
 // A static model's rows come as one record.
-val evaluateOn(BoundModel& self, val data, bool clamp) {
+val evaluateOn(BoundModel& self, val data, bool clamp, val given) {
   const std::vector<Record> records = recordsIn(data, clamp);
   const Record& rows = records[0];
-  const Errors errors = self.dynamic() != nullptr ? self.dynamic()->evaluate(records)
+  const Errors errors = self.dynamic() != nullptr ? self.dynamic()->evaluate(records, Option(given, "given").integer())
                                                   : evaluate(self.network(), rows.points, rows.inputs, rows.outputs,
                                                              rows.steps, weightsIn(data));
   val result = object({{"rmse", errors.rmse}, {"relativeError", errors.relativeError}, {"maxError", errors.maxError}});
@@ -143,7 +147,6 @@ EMSCRIPTEN_BINDINGS(varyingModel) {
       .function("jacobian", guarded<jacobianAt>)
       .function("interval", guarded<intervalAt>)
       .function("uncertainty", guarded<uncertaintyOf>)
-      .function("simulate", guarded<simulate>)
       .function("evaluate", guarded<evaluateOn>)
       .function("freezeInto", guarded<freezeInto>)
       .function("weightingFunctions", guarded<weightingFunctions>);

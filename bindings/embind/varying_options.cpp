@@ -58,29 +58,6 @@ VaryingOptions readVaryingOptions(Options& options, const Shape& input, const Sh
   return varying;
 }
 
-void readLags(Options& options, Lags& lags) {
-  lags.inputLags = options["inputLags"].integer().value_or(lags.inputLags);
-  lags.outputLags = options["outputLags"].integer().value_or(lags.outputLags);
-}
-
-DynamicModel withDynamics(VaryingModel network, const val& object) {
-  Options options(Option(object, "dynamics"));
-  Lags lags{options["inputs"].integer().value_or(0), options["outputs"].integer().value_or(0)};
-  readLags(options, lags);
-  std::vector<double> rest = options["rest"].numbers();
-  options.finish();
-  return {std::move(network), lags, std::move(rest)};
-}
-
-val dynamicsOf(const DynamicModel& model) {
-  const Lags& lags = model.lags();
-  return object({{"inputs", lags.inputs},
-                 {"outputs", lags.outputs},
-                 {"inputLags", lags.inputLags},
-                 {"outputLags", lags.outputLags},
-                 {"rest", listOf(model.rest(), [](double value) { return toValue(value); })}});
-}
-
 std::vector<std::string> readNames(const Option& names, Index count, const char* role) {
   std::vector<std::string> result;
   for (const Option& name : names.items()) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "modenet/dynamic/dynamic_model.h"
 #include "modenet/varying/fit/options.h"
 #include "option.h"
 
@@ -15,13 +14,6 @@ void readRefinement(Options& options, VaryingOptions& varying);
 
 // All that a fit takes, for samples of these shapes, unless `local` gives others.
 VaryingOptions readVaryingOptions(Options& options, const Shape& input, const Shape& output);
-
-// `inputLags` and `outputLags`.
-void readLags(Options& options, Lags& lags);
-
-// A dynamic model's lags and state of rest, as plain data.
-DynamicModel withDynamics(VaryingModel network, const val& object);
-val dynamicsOf(const DynamicModel& model);
 
 std::vector<std::string> readNames(const Option& names, Index count, const char* role = "parameters");
 

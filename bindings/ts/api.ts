@@ -14,5 +14,7 @@ export { type HosvdOptions, hosvd, reconstruct, type Tucker } from "./tensors/ho
 export { fold, modeProduct, unfold } from "./tensors/mode-product.js";
 export type { RangeOptions } from "./tensors/range-options.js";
 export { type TpModel, type TpOptions, tpTransform } from "./tensors/tp-transform.js";
+export type * from "./varying/dynamic-types.js";
+export type { Stepper } from "./varying/stepper.js";
 export type * from "./varying/types.js";
 export { VaryingModel } from "./varying/varying-model.js";

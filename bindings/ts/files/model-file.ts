@@ -9,9 +9,9 @@ import { parseJson, readSafetensors, writeSafetensors } from "./safetensors.js";
 import { viewOf } from "./view.js";
 
 // The layout is described in docs/saving.md. A change needs a new version, a migration, and a new fixture.
-const formatVersion = 3;
-// Version 3 only added parts that a file may lack, so one of version 2 needs no migration.
-const versionsWithChecksum = ["2", String(formatVersion)];
+const formatVersion = 4;
+// Versions 3 and 4 only added parts that a file may lack, so one of version 2 or 3 needs no migration.
+const versionsWithChecksum = ["2", "3", String(formatVersion)];
 
 export type ModelKind = "MatrixNet" | "BilinearModel" | "FieldForecaster" | "VaryingModel";
 export type ModelBytes = Uint8Array | ArrayBuffer;

@@ -40,6 +40,13 @@ function batchOf(name: string, shape: readonly number[]): Message {
   ];
 }
 
+/** A value of the graph that goes out under a name. Its shape is that of one row. */
+export interface Output {
+  name: string;
+  value: string;
+  shape: readonly number[];
+}
+
 /** Builds an ONNX model. Values are known by their names. */
 export class Graph {
   readonly #nodes: Message[] = [];
@@ -97,14 +104,17 @@ export class Graph {
   }
 
   /** Each property that is defined goes into the model's metadata, as JSON. */
-  finish(value: string, name: string, shape: readonly number[], properties: object = {}): Uint8Array<ArrayBuffer> {
-    this.node("Identity", [value], {}, name);
+  finish(outputs: Output[], properties: object = {}): Uint8Array<ArrayBuffer> {
+    for (const { value, name } of outputs) this.node("Identity", [value], {}, name);
     const graph: Message = [
       ...repeated(1, this.#nodes),
       [2, "modenet"],
       ...repeated(5, this.#constants),
       ...repeated(11, this.#inputs),
-      [12, batchOf(name, shape)],
+      ...repeated(
+        12,
+        outputs.map(({ name, shape }) => batchOf(name, shape)),
+      ),
     ];
     const metadata = Object.entries(properties)
       .filter(([, content]) => content !== undefined)

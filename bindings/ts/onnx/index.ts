@@ -1,36 +1,54 @@
 import { exporting, outputShapeOf, type VaryingParts } from "../export/model.js";
 import type { MatrixNet } from "../network/matrix-net.js";
+import { checkNames, refuse } from "../options.js";
 import type { VaryingModel } from "../varying/varying-model.js";
+import { addStep } from "./dynamics.js";
 import { Graph } from "./graph.js";
-import { addNetwork } from "./network.js";
+import { addNetwork, type WeightSource } from "./network.js";
 import { clampInputs, varyingWeights } from "./varying.js";
+
+export interface OnnxOptions {
+  /** For a dynamic model: one step of its state, and not `predict`. Default: true, unless it was given `outputLags`. */
+  step?: boolean;
+}
+
+function fixedWeights(graph: Graph, net: MatrixNet): WeightSource {
+  const weights = net.getWeights();
+  return { byRow: false, get: (name, shape) => graph.floats(shape, weights[name]?.data ?? []) };
+}
 
 function exportNetwork(net: MatrixNet): Uint8Array<ArrayBuffer> {
   const graph = new Graph();
-  const weights = net.getWeights();
-  const get = (name: string, shape: number[]) => graph.floats(shape, weights[name]?.data ?? []);
-  return graph.finish(
-    addNetwork(graph, net, graph.input("input", net.config.input), { byRow: false, get }),
-    "output",
-    outputShapeOf(net),
-  );
+  const value = addNetwork(graph, net, graph.input("input", net.config.input), fixedWeights(graph, net));
+  return graph.finish([{ name: "output", value, shape: outputShapeOf(net) }]);
 }
 
-function exportVarying(local: MatrixNet, parts: VaryingParts): Uint8Array<ArrayBuffer> {
+function exportVarying(local: MatrixNet, parts: VaryingParts, step?: boolean): Uint8Array<ArrayBuffer> {
   const graph = new Graph();
-  const weights = varyingWeights(graph, parts, graph.input("parameters", [parts.intervals.length]));
-  const inputs = clampInputs(graph, parts, graph.input("inputs", local.config.input));
-  return graph.finish(addNetwork(graph, local, inputs, weights), "outputs", outputShapeOf(local), {
-    parameters: parts.names,
-    inputs: parts.inputNames,
-    outputs: parts.outputNames,
-  });
+  const { dynamics, intervals, names: parameters, inputNames: inputs, outputNames: outputs } = parts;
+  const weights =
+    intervals.length > 0
+      ? varyingWeights(graph, parts, graph.input("parameters", [intervals.length]))
+      : fixedWeights(graph, local);
+  const network = (x: string) => addNetwork(graph, local, x, weights);
+  if (dynamics && (step ?? !dynamics.lagsAreState))
+    return graph.finish(addStep(graph, dynamics, network), { parameters, inputs, outputs, start: dynamics.start });
+  const value = network(clampInputs(graph, parts, graph.input("inputs", local.config.input)));
+  const names = dynamics ? { parameters } : { parameters, inputs, outputs };
+  return graph.finish([{ name: "outputs", value, shape: outputShapeOf(local) }], names);
 }
 
 /**
  * An ONNX file (opset 13, float32) that computes `predict`, for any batch size and on raw data. A network takes `input`
- * to `output`; a parameter-varying model takes `parameters` and `inputs` to `outputs`.
+ * to `output`; a parameter-varying model takes `parameters` and `inputs` to `outputs`. A dynamic model's step also
+ * takes `state`, and gives `nextState`.
  */
-export function toOnnx(model: MatrixNet | VaryingModel): Uint8Array<ArrayBuffer> {
-  return exporting(model, (net, varying) => (varying ? exportVarying(net, varying) : exportNetwork(net)));
+export function toOnnx(model: MatrixNet | VaryingModel, options: OnnxOptions = {}): Uint8Array<ArrayBuffer> {
+  checkNames(options, ["step"]);
+  const { step } = options;
+  if (step !== undefined && typeof step !== "boolean") refuse("step", step, "true or false");
+  return exporting(model, (net, varying) => {
+    if (step && !varying?.dynamics) refuse("step", step, "left out, unless the model is from fitDynamic");
+    return varying ? exportVarying(net, varying, step) : exportNetwork(net);
+  });
 }

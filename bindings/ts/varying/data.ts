@@ -4,8 +4,9 @@ import { codeOf, exactType, typeToHold } from "../network/samples.js";
 import type { Shape } from "../network/types.js";
 import { checkNames, refuse } from "../options.js";
 import type { Arena } from "../runtime/heap.js";
-import { sizeOf, toTensor } from "../tensor.js";
-import type { TimeRecord, VaryingData } from "./types.js";
+import { sizeOf, type Tensor, toTensor } from "../tensor.js";
+import type { TimeRecord } from "./dynamic-types.js";
+import type { VaryingData } from "./types.js";
 
 /** Of one row. A classifier's output is one number. */
 export interface RowShapes {
@@ -33,6 +34,12 @@ export function asked(value: unknown, shape: Shape, name: string): Batch {
   return isRow && numbers === value.length
     ? { data: value as unknown as Float64Array, count: 1, single: true }
     : columns(value, shape, name);
+}
+
+export function onePoint(p: unknown, shape: Shape, call: string): Batch {
+  const point = columns(p, shape, "p");
+  if (point.count !== 1) throw new ShapeError(`p holds ${point.count} points, but ${call} takes one.`);
+  return point;
 }
 
 /** The three arrays of some rows. Shapes that are not `known` are taken from the data. */
@@ -78,6 +85,28 @@ export function placeRows(arena: Arena, data: VaryingData, known: Partial<RowSha
   };
 }
 
+type WholeRecord = Record<keyof TimeRecord, Tensor>;
+
+/** What is left out has no columns. */
+function completed(record: TimeRecord, prefix: string): WholeRecord {
+  checkNames(record ?? null, fieldsOfRecord, prefix.slice(0, -1));
+  const outputs = toTensor(record.outputs, `${prefix}outputs`);
+  const { parameters = [], inputs = { shape: [outputs.shape[0] ?? 1, 0], data: [] } } = record;
+  return {
+    parameters: toTensor(parameters, `${prefix}parameters`),
+    inputs: toTensor(inputs, `${prefix}inputs`),
+    outputs,
+  };
+}
+
+const mostParameters = 8;
+
+/** A long vector with a value for each step is one parameter that moves. */
+function axesOf({ parameters: { shape }, outputs }: WholeRecord): number {
+  const last = shape.at(-1) ?? 1;
+  return shape.length === 1 && last === outputs.shape[0] && last > mostParameters ? 1 : last;
+}
+
 /** Each record's arrays. The first sets the shapes that are not `known`. */
 function readRecords(records: readonly TimeRecord[], known: Partial<RowShapes>) {
   if (!Array.isArray(records) || records.length === 0)
@@ -85,8 +114,8 @@ function readRecords(records: readonly TimeRecord[], known: Partial<RowShapes>) 
   let shapes = known;
   return records.map((record: TimeRecord, index) => {
     const prefix = `records[${index}].`;
-    const axes = shapes.axes ?? toTensor(record?.parameters, `${prefix}parameters`).shape.at(-1) ?? 1;
-    const rows = readRows(record, { ...shapes, axes }, prefix);
+    const whole = completed(record, prefix);
+    const rows = readRows(whole, { axes: axesOf(whole), ...shapes }, prefix);
     shapes = rows.shapes;
     if (rows.shapes.input.length + rows.shapes.output.length > 2)
       throw new ShapeError(`${prefix}inputs and outputs must be [t, R] and [t, S].`);
@@ -124,7 +153,7 @@ export function copyOf<Data extends VaryingData | readonly TimeRecord[]>(data: D
   if (Array.isArray(data)) return data.map((record, i) => copyOf(record, `records[${i}].`)) as unknown as Data;
   checkNames(data, prefix ? fieldsOfRecord : fieldsOfRows, prefix.slice(0, -1) || "data");
   const copies = Object.entries(data).map(([field, value]) => {
-    if (field === "weights" && value === undefined) return [field, value];
+    if (value === undefined) return [field, value];
     const tensor = toTensor(value, prefix + field);
     return [field, { shape: [...tensor.shape], data: tensor.data.slice() }];
   });

@@ -9,6 +9,11 @@ export interface Findings {
   /** Whether whole operating points could be held out. */
   heldOutPoints: boolean;
   outliers: number[];
+  /** Only a dynamic fit has these. */
+  linearError?: number | undefined;
+  order?: number;
+  hidden?: number;
+  idleInputs?: number[];
 }
 
 // With this relative error, a quarter of the variance is unexplained.
@@ -31,29 +36,39 @@ function warningsOf({ trainingError = 0, heldOutError, rowError = Infinity, held
   return heldOutPoints ? [] : ["No operating point could be held out, so the error between them is not known."];
 }
 
+const idleWarning = (input: number) => `Input ${input} never changes in the records, so the model ignores it.`;
+
 export function reportOf(findings: Findings | undefined, transforms: Transforms): VaryingReport {
   return {
     trainingError: findings?.trainingError ?? Number.NaN,
     heldOutError: findings?.heldOutError ?? Number.NaN,
     rowError: findings?.rowError ?? Number.NaN,
     reductionError: findings ? (findings.reductionError ?? 0) : Number.NaN,
+    ...(findings?.order !== undefined && {
+      linearError: findings.linearError ?? Number.NaN,
+      order: findings.order,
+      hidden: findings.hidden ?? 0,
+    }),
     outliers: findings?.outliers.slice() ?? [],
     transforms,
-    warnings: findings ? warningsOf(findings) : ["This model has not been checked against any data."],
+    warnings: findings
+      ? [...warningsOf(findings), ...(findings.idleInputs ?? []).map(idleWarning)]
+      : ["This model has not been checked against any data."],
   };
 }
 
 /** A reduction's own error adds to its parent's as an independent one does. */
 export function findingsOfReduction(parent: Findings | undefined, own: Findings): Findings | undefined {
   const hasData = own.trainingError !== undefined;
-  if (!parent) return hasData ? own : undefined;
+  // What a dynamic reduction holds out is mostly its parent's own runs.
+  if (!parent) return hasData && own.order === undefined ? own : undefined;
   const raised = (error?: number) => (error === undefined ? error : Math.hypot(error, own.reductionError ?? 0));
   return {
+    ...parent,
     trainingError: own.trainingError ?? raised(parent.trainingError),
     heldOutError: raised(parent.heldOutError),
     rowError: raised(parent.rowError),
     reductionError: raised(parent.reductionError ?? 0),
-    heldOutPoints: parent.heldOutPoints,
     outliers: (hasData ? own : parent).outliers,
   };
 }

@@ -9,7 +9,9 @@ import { numbersOfRange, numbersOfTransform, type RawDescription } from "./descr
 import type { Findings } from "./report.js";
 import type { ColumnNames, VaryingDescription } from "./types.js";
 
-export interface SavedConfig extends Pick<VaryingDescription, "local" | "dynamics" | keyof ColumnNames> {
+export interface SavedConfig
+  extends Pick<VaryingDescription, "local" | keyof ColumnNames>,
+    Pick<RawDescription, "dynamics"> {
   report?: Findings | undefined;
 }
 
@@ -24,7 +26,7 @@ const asVector = (data: FloatTensor["data"]) => ({ shape: [data.length], data })
 
 /** `weights` are those of the local network at any point, for their scaling. */
 export function toFile(raw: Raw.VaryingModel, weights: Weights, report: Findings | undefined): ModelFile<SavedConfig> {
-  const { layers, columns, ...config }: RawDescription = raw.describe();
+  const { layers, columns, state, ...config }: RawDescription = raw.describe();
   const tensors: Record<string, FloatTensor> = Object.fromEntries(
     Object.entries(weights).filter(([name]) => isScaling(name)),
   );
@@ -37,7 +39,7 @@ export function toFile(raw: Raw.VaryingModel, weights: Weights, report: Findings
   }
   const { transforms, ranges, ...names } = columns;
   const axes = layers[0]?.grid.length ?? 0;
-  tensors["grid.transforms"] = inRows(transforms.slice(0, axes * numbersOfTransform), numbersOfTransform);
+  if (axes > 0) tensors["grid.transforms"] = inRows(transforms.slice(0, axes * numbersOfTransform), numbersOfTransform);
   if (ranges.length > axes * numbersOfRange)
     tensors.ranges = inRows(ranges.slice(axes * numbersOfRange), numbersOfRange);
   const uncertainty: Uncertainty | undefined = raw.uncertainty();
@@ -49,13 +51,21 @@ export function toFile(raw: Raw.VaryingModel, weights: Weights, report: Findings
       tensors[`interval.kernel.${index}`] = asVector(hyperparameters);
     }
   }
+  if (state?.prior) {
+    for (const [name, part] of Object.entries({ start: state.start, ...state.prior }))
+      tensors[`state.${name}`] = "shape" in part ? part : asVector(part);
+  }
   return { config: { ...config, ...names, report }, tensors };
 }
 
 function requireFindings(report: Findings | undefined): void {
   if (report === undefined) return;
-  const { outliers, heldOutPoints, ...errors } = report ?? {};
-  if (!Array.isArray(outliers) || [...outliers, ...Object.values(errors)].some((value) => typeof value !== "number"))
+  const { outliers, idleInputs = [], heldOutPoints, ...errors } = report ?? {};
+  const lists = [outliers, idleInputs];
+  if (
+    !lists.every(Array.isArray) ||
+    [...lists.flat(), ...Object.values(errors)].some((value) => typeof value !== "number")
+  )
     throw new ValueError("its report holds something other than numbers.");
 }
 
@@ -93,8 +103,15 @@ export function restore({ config, tensors }: ModelFile<SavedConfig>): [Raw.Varyi
         })),
     };
     const columns = { names, inputNames, outputNames, transforms, ranges };
+    const prior = tensors["state.start"] && {
+      start: get("state.start").data,
+      landmarks: get("state.landmarks"),
+      spread: get("state.spread"),
+      limits: get("state.limits"),
+      noise: get("state.noise").data,
+    };
     return [
-      created(core().assembleVaryingModel(rawOf(local), layers, columns, uncertainty, config.dynamics)),
+      created(core().assembleVaryingModel(rawOf(local), layers, columns, uncertainty, config.dynamics, prior)),
       config.report,
     ];
   } finally {

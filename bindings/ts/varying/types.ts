@@ -3,6 +3,7 @@ import type { JobOptions } from "../runtime/job.js";
 import type { Tensor, TensorLike } from "../tensor.js";
 import type { RangeOptions } from "../tensors/range-options.js";
 import type { ProductData } from "../tensors/tp-transform.js";
+import type { Dynamics, TimeRecord } from "./dynamic-types.js";
 
 /** One row for each measurement, in raw units. A single column may be a plain vector. */
 export interface VaryingData {
@@ -14,16 +15,6 @@ export interface VaryingData {
   outputs: TensorLike;
   /** [n]. A row of weight 2 counts as two, and one of weight 0 is left out. */
   weights?: TensorLike;
-}
-
-/** A system's response over time, at even steps. */
-export interface TimeRecord {
-  /** [P], or [t, P] if they move */
-  parameters: TensorLike;
-  /** [t, R] */
-  inputs: TensorLike;
-  /** [t, S] */
-  outputs: TensorLike;
 }
 
 /** One number for all; one for each parameter; or such a list for each layer. */
@@ -91,13 +82,18 @@ export interface ColumnNames {
 export interface VaryingReport {
   /** On the rows that it was fitted to, without the outliers. */
   trainingError: number;
-  /** To expect between the operating points, from holding whole ones out. */
+  /** To expect between the operating points, from holding whole ones out; or of a free run on held-out stretches. */
   heldOutError: number;
+  /** Dynamic models: that of the best linear model, on the same stretches. */
+  linearError?: number;
+  /** Dynamic models: the states of the largest member, and its hidden units. A linear model has none of those. */
+  order?: number;
+  hidden?: number;
   /** To expect of a new row at a measured operating point, from holding single rows out. */
   rowError: number;
   /** Against the model that `reduce` made it from, and so on back to the fitted one. */
   reductionError: number;
-  /** The indices of the rows of which a value was taken for wrong, and left out. */
+  /** The indices of the rows of which a value was taken for wrong, and left out. Steps count on through the records. */
   outliers: number[];
   transforms: Transforms;
   /** Sentences on what is wrong with the fit. A good one has none. */
@@ -136,13 +132,6 @@ export interface VaryingOptions extends ColumnNames, TruncationOptions, Refineme
   transforms?: TransformOptions;
 }
 
-export interface DynamicOptions extends Omit<VaryingOptions, "local" | "transforms" | "inputNames" | "outputNames"> {
-  /** The model sees the present input and so many before it. Default: 2. */
-  inputLags?: number;
-  /** And so many past outputs: at least the system's order. Default: 2. */
-  outputLags?: number;
-}
-
 export interface JoinOptions extends TruncationOptions, Pick<VaryingOptions, "names"> {
   /** Matches the networks' hidden units first. Default: true. */
   align?: boolean;
@@ -155,11 +144,6 @@ export interface ReduceOptions extends TruncationOptions, RefinementOptions, Ran
   refine?: boolean;
   /** The smaller model learns from this too, and not only from the larger. A dynamic model takes records. */
   data?: VaryingData | readonly TimeRecord[];
-}
-
-export interface SimulateOptions extends RangeOptions {
-  /** The run's first outputs, [k, S]. Default: one, the mean of the training records' first. */
-  initialOutputs?: TensorLike;
 }
 
 export interface VaryingEvaluation {
@@ -188,15 +172,6 @@ export interface ReductionRow {
   outputError: number;
   /** With `refine`. */
   refinedOutputError?: number;
-}
-
-export interface Dynamics {
-  inputs: number;
-  outputs: number;
-  inputLags: number;
-  outputLags: number;
-  /** Where a simulation starts unless it is told. */
-  rest: number[];
 }
 
 /** The values of a column that were measured, and those that `predict` accepts. */

@@ -1,5 +1,5 @@
 import { answer, type Batch, requireSameCount } from "../batch.js";
-import { ShapeError, ValueError } from "../errors.js";
+import { ValueError } from "../errors.js";
 import { completing, type ModelBytes, readModel, writeModel } from "../files/model-file.js";
 import { Model } from "../model.js";
 import { blankNet, MatrixNet, rawOf } from "../network/matrix-net.js";
@@ -7,21 +7,39 @@ import type { MatrixNetConfig, MatrixNetOptions, SaveOptions, Shape } from "../n
 import { checkNames, refuse } from "../options.js";
 import { core, created, type Raw } from "../runtime/core.js";
 import { Handle } from "../runtime/handle.js";
-import { peek, scratch, take, widthOf } from "../runtime/heap.js";
+import { scratch, take, widthOf } from "../runtime/heap.js";
 import { checkJobOptions, yieldToEventLoop } from "../runtime/job.js";
 import { sizeOf, type Tensor, type TensorLike, toTensor } from "../tensor.js";
 import { type RangeOptions, wantsClamp } from "../tensors/range-options.js";
 import { valuesOf } from "../tensors/tp-transform.js";
-import { asked, columns, copyOf, placeAsRecord, placeRecords, placeRows, type RowShapes, withoutRows } from "./data.js";
+import {
+  asked,
+  copyOf,
+  onePoint,
+  placeAsRecord,
+  placeRecords,
+  placeRows,
+  type RowShapes,
+  withoutRows,
+} from "./data.js";
 import { describe, rawGrid } from "./description.js";
+import { plainOptions } from "./dynamic-options.js";
+import type {
+  DynamicOptions,
+  EvaluateOptions,
+  Linearization,
+  LinearizeOptions,
+  SimulateOptions,
+  TimeRecord,
+} from "./dynamic-types.js";
 import { runFit } from "./fit.js";
+import { Plant } from "./plant.js";
 import { copyRanks, rankChoices } from "./rank-choices.js";
 import { type Findings, findingsOfReduction, reportOf } from "./report.js";
 import { restore, type SavedConfig, toFile } from "./saving.js";
+import { Stepper } from "./stepper.js";
 import { requestedTransforms } from "./transforms.js";
 import type {
-  DynamicOptions,
-  Dynamics,
   Interval,
   IntervalOptions,
   Jacobian,
@@ -29,8 +47,6 @@ import type {
   ReduceOptions,
   ReductionRow,
   ReportOptions,
-  SimulateOptions,
-  TimeRecord,
   TruncationOptions,
   VaryingData,
   VaryingDescription,
@@ -54,7 +70,7 @@ export class VaryingModel extends Model {
   readonly #local: MatrixNetConfig;
   readonly #point: Shape;
   readonly #output: Shape;
-  readonly #dynamics: Dynamics | undefined;
+  readonly #plant: Plant | undefined;
   readonly #findings: Findings | undefined;
   /** Of the data that it is fitted to and evaluated on. */
   readonly #shapes: RowShapes;
@@ -83,13 +99,13 @@ export class VaryingModel extends Model {
     this.#local = local;
     this.#point = [this.grid.length];
     this.#output = "classes" in local.output ? [local.output.classes] : local.output.shape;
-    this.#dynamics = dynamics;
     this.#shapes = {
       axes: this.grid.length,
       input: dynamics ? [dynamics.inputs] : local.input,
-      output: "classes" in local.output ? [1] : this.#output,
+      output: dynamics ? [dynamics.outputs] : "classes" in local.output ? [1] : this.#output,
     };
     this.#handle = new Handle(raw, "VaryingModel", 32 * this.parameterCount);
+    this.#plant = dynamics && new Plant(this.#handle, this.grid.length, dynamics);
   }
 
   /** Fits measurements at several operating points. It chooses the hidden size, ranks and smoothness that are left out. */
@@ -102,14 +118,22 @@ export class VaryingModel extends Model {
     return new VaryingModel(model, findings);
   }
 
-  /** Fits a dynamic system's time records, for `simulate`. */
+  /** Identifies a dynamic system from time records. It chooses the order, lags and size that are left out. */
   static async fitDynamic(records: readonly TimeRecord[], options: DynamicOptions = {}): Promise<VaryingModel> {
-    if ((options as VaryingOptions)?.local !== undefined)
-      throw new ValueError("local does not apply to fitDynamic. Use hidden.");
-    const { model } = await runFit(options, (arena) =>
-      core().startVaryingFit(placeRecords(arena, records, {}), options),
+    const plain = plainOptions(options);
+    // A tolerance is met by a reduction, which reads the records again.
+    const data = plain?.tolerance === undefined ? undefined : copyOf(records);
+    const { model, findings } = await runFit(options, (arena) =>
+      core().startDynamicFit(placeRecords(arena, records, {}), plain),
     );
-    return new VaryingModel(model);
+    const fitted = new VaryingModel(model, findings);
+    if (!data || fitted.grid.length === 0) return fitted;
+    const { tolerance, seed, signal } = plain;
+    try {
+      return await fitted.reduce({ data, tolerance, seed, signal } as ReduceOptions);
+    } finally {
+      fitted.dispose();
+    }
   }
 
   /** Joins networks of one structure, one for each point of the grid: nested like it, or flat with the last parameter fastest. */
@@ -129,7 +153,8 @@ export class VaryingModel extends Model {
 
   /** For each layer and parameter, the singular values in L2: what each rank holds. */
   get singularValues(): Float64Array[][] {
-    return this.#handle.get().singularValues();
+    const model = this.#handle.get();
+    return this.grid.length > 0 ? model.singularValues() : this.ranks.map(() => []);
   }
 
   /** The local structure, and each layer's grid, weighting functions and core. */
@@ -210,41 +235,34 @@ export class VaryingModel extends Model {
     return { parameters: byParameters, inputs: byInputs };
   }
 
-  /** Runs a dynamic model free on inputs of [t, R], and gives [t, S]. `p` is [P], or [t, P] if it moves. */
+  #plantFor(call: string): Plant {
+    this.#handle.get();
+    if (!this.#plant) throw new ValueError(`${call} needs a model from fitDynamic. Use predict or jacobian.`);
+    return this.#plant;
+  }
+
+  /**
+   * Runs a dynamic model free on inputs of [t, R], and gives [t, S]. `p` is [P], or [t, P] if it moves. A model without
+   * inputs takes the number of steps in their place.
+   */
   simulate(p: TensorLike, inputs: TensorLike, options: SimulateOptions = {}): Tensor<Float64Array> {
-    const model = this.#handle.get();
-    if (!this.#dynamics) throw new ValueError("simulate needs a model from fitDynamic. Use predict.");
-    checkNames(options, ["initialOutputs", "clamp"]);
-    const { initialOutputs = [], ...range } = options;
-    const steps = columns(inputs, this.#shapes.input, "inputs");
-    const known = columns(initialOutputs, this.#output, "initialOutputs");
-    if (known.count > steps.count)
-      throw new ShapeError(`initialOutputs has ${known.count} steps, but inputs has only ${steps.count}.`);
-    const size = steps.count * this.#dynamics.outputs;
-    try {
-      const [points, shared] = this.#placePoints(p, steps);
-      const outputs = scratch.reserve("f64", size, "The result");
-      peek("f64", outputs, size).set(known.data);
-      model.simulate(
-        steps.count,
-        points,
-        shared,
-        wantsClamp(range),
-        scratch.put("f64", steps.data, "inputs"),
-        known.count,
-        outputs,
-      );
-      return { shape: [steps.count, this.#dynamics.outputs], data: take("f64", outputs, size) };
-    } finally {
-      scratch.release();
-    }
+    return this.#plantFor("simulate").simulate(p, inputs, options);
+  }
+
+  /** A new state of a dynamic model, to run one sample at a time. */
+  stepper(options?: RangeOptions): Stepper {
+    return new Stepper(this.#plantFor("stepper"), options);
+  }
+
+  /** A dynamic model's state-space matrices, at its equilibrium for a constant input. */
+  linearize(p: TensorLike, options: LinearizeOptions = {}): Linearization {
+    return this.#plantFor("linearize").linearize(p, options);
   }
 
   /** The local network at one operating point, as a network of its own. */
   at(p: TensorLike, options?: RangeOptions): MatrixNet {
     const model = this.#handle.get();
-    const point = columns(p, this.#point, "p");
-    if (point.count !== 1) throw new ShapeError(`p holds ${point.count} points, but at takes one.`);
+    const point = onePoint(p, this.#point, "at");
     try {
       return completing(blankNet(this.#local), (net) =>
         model.freezeInto(rawOf(net), scratch.put("f64", point.data, "p"), wantsClamp(options)),
@@ -254,14 +272,16 @@ export class VaryingModel extends Model {
     }
   }
 
-  /** The errors on some rows; for a dynamic model, of free runs from the start of each record. */
-  evaluate(data: Data, options?: RangeOptions): VaryingEvaluation {
+  /** The errors on some rows; for a dynamic model, of free runs that are given each record's first outputs. */
+  evaluate(data: Data | TimeRecord, options: EvaluateOptions = {}): VaryingEvaluation {
     const model = this.#handle.get();
+    checkNames(options, this.#plant ? ["given", "clamp"] : ["clamp"]);
+    const { given, ...range } = options;
     try {
-      const placed = this.#dynamics
+      const placed = this.#plant
         ? placeRecords(scratch, Array.isArray(data) ? data : [data], this.#shapes)
         : placeAsRecord(scratch, data as VaryingData, this.#shapes);
-      return model.evaluate(placed, wantsClamp(options));
+      return model.evaluate(placed, wantsClamp(range), given);
     } finally {
       scratch.release();
     }
@@ -283,15 +303,16 @@ export class VaryingModel extends Model {
     const { data, refine = true } = options;
     if (typeof refine !== "boolean") refuse("refine", refine, "true or false");
     if (!refine) return this.#truncate(options).model;
-    const place = this.#dynamics ? placeRecords : placeRows;
+    const place = this.#plant ? placeRecords : placeRows;
     const { model, findings } = await runFit(options, (arena) =>
       core().startRefinement(
         this.#handle.get(),
         data === undefined ? data : place(arena, data as never, this.#shapes),
         options,
+        this.#findings ?? {},
       ),
     );
-    return new VaryingModel(model, this.#dynamics ? undefined : findingsOfReduction(this.#findings, findings));
+    return new VaryingModel(model, findingsOfReduction(this.#findings, findings));
   }
 
   /** For each choice of ranks: the model's size, the error in its weights, and the error in its output on `data`. */
@@ -299,9 +320,10 @@ export class VaryingModel extends Model {
     checkNames(options, ["ranks", "refine", "smoothness", "iterations", "seed", "signal", "clamp"]);
     const { ranks: choices = rankChoices(this.ranks), refine = false, ...refinement } = options;
     if (!Array.isArray(choices)) refuse("ranks", choices, "a list of choices of ranks");
+    if (this.grid.length === 0) throw new ValueError("This model has no parameters, and so no ranks to reduce.");
     let copy = copyOf(data);
     // A few wild rows would be all of every error. A refinement tells which they are in this data.
-    if (this.report.outliers.length > 0) {
+    if (this.report.outliers.length > 0 && !this.#plant) {
       const checked = await this.reduce({ ...refinement, data: copy, iterations: 1 });
       checked.dispose();
       copy = withoutRows(copy as VaryingData, checked.report.outliers);

@@ -48,4 +48,8 @@ void requireValue(bool holds, std::string_view name, double value, std::string_v
   if (!holds) fail(ErrorKind::Value, {name, " is ", value, ", but it must be ", expected, "."});
 }
 
+void requireCount(std::ptrdiff_t count, std::string_view name, std::ptrdiff_t least, std::ptrdiff_t most) {
+  requireValue(count >= least && count <= most, name, static_cast<double>(count), join({"from ", least, " to ", most}));
+}
+
 }  // namespace modenet

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <string>
@@ -48,5 +49,7 @@ std::string join(std::initializer_list<MessagePart> parts);
 
 // Throws "<name> is <value>, but it must be <expected>." unless `holds`.
 void requireValue(bool holds, std::string_view name, double value, std::string_view expected);
+// The same for a count, which must be "from <least> to <most>".
+void requireCount(std::ptrdiff_t count, std::string_view name, std::ptrdiff_t least, std::ptrdiff_t most);
 
 }  // namespace modenet

@@ -1,33 +1,61 @@
 #include "modenet/dynamic/lags.h"
 
+#include <algorithm>
+
 #include "modenet/core/error.h"
 
 namespace modenet {
 
 void Lags::validate() const {
-  requireValue(inputLags >= 0 && inputLags <= 64, "inputLags", static_cast<double>(inputLags), "from 0 to 64");
-  requireValue(outputLags >= 1 && outputLags <= 64, "outputLags", static_cast<double>(outputLags), "from 1 to 64");
-  requireValue(inputs >= 1 && inputs <= 1024, "The number of inputs", static_cast<double>(inputs), "from 1 to 1024");
-  requireValue(outputs >= 1 && outputs <= 1024, "The number of outputs", static_cast<double>(outputs),
-               "from 1 to 1024");
+  // Each keeps a damaged file from asking for gigabytes.
+  constexpr Index mostColumns = 1024;
+  constexpr Index mostMembers = 16;
+  for (const Index lag : inputLags) requireCount(lag, "inputLags", 0, mostLag);
+  requireCount(outputLags, "outputLags", 1, mostLag);
+  requireCount(inputs(), "The number of inputs", 0, mostColumns);
+  requireCount(outputs, "The number of outputs", 1, mostColumns);
+  requireCount(hiddenStates, "The number of hidden states", 0, isWholeState ? 0 : mostColumns);
+  requireCount(members, "members", 1, isWholeState ? 1 : mostMembers);
 }
 
 void Lags::requireMatch(const NetworkSpec& network) const {
-  if (network.input != Shape{regressors()} || network.output != Shape{outputs})
+  if (network.input != Shape{firstTap() + std::ssize(taps())} || network.output != Shape{members * memberSteps()})
     fail(ErrorKind::Shape, {"The lags do not match the local network."});
 }
 
-void Lags::writeRegressors(const double* u, const double* y, Index step, double* to) const {
-  const auto back = [step](const double* series, Index width, Index lag) {
-    return series + std::max<Index>(step - lag, 0) * width;
-  };
-  for (Index lag = 1; lag <= outputLags; ++lag) {
-    for (Index j = 0; j < outputs; ++j)
-      *to++ = lag == 1 ? back(y, outputs, 1)[j] : back(y, outputs, lag - 1)[j] - back(y, outputs, lag)[j];
+Index Lags::history() const {
+  Index steps = outputLags;
+  for (const Index lag : inputLags) steps = std::max(steps, lag);
+  return steps;
+}
+
+std::vector<Tap> Lags::taps() const {
+  std::vector<Tap> taps;
+  for (Index lag = 0, last = history(); lag <= last; ++lag) {
+    for (Index input = 0; input < inputs(); ++input) {
+      if (lag <= inputLags[input]) taps.push_back({input, lag});
+    }
   }
-  for (Index lag = 0; lag <= inputLags; ++lag) {
-    for (Index j = 0; j < inputs; ++j) *to++ = back(u, inputs, lag)[j];
+  return taps;
+}
+
+std::vector<Move> Lags::moves() const {
+  std::vector<Move> moves;
+  const Index firstHidden = outputLags * outputs;
+  for (Index at = 0; at < firstTap(); ++at) {
+    const Index own = at % order();
+    const Index firstStep = at / order() * memberSteps();
+    Move move{at, firstStep + (own < outputs ? own : own - firstHidden + outputs)};
+    if (own >= outputs && own < firstHidden)
+      move = own < 2 * outputs ? Move{Move::none, firstStep + own - outputs} : Move{at - outputs, Move::none};
+    moves.push_back(move);
   }
+  const std::vector<Tap> all = taps();
+  for (const auto [input, lag] : all) {
+    if (lag > 0)
+      moves.push_back({firstTap() + (std::ranges::find(all, Tap{input, lag - 1}) - all.begin()), Move::none});
+  }
+  return moves;
 }
 
 }  // namespace modenet

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "modenet/core/error.h"
+#include "modenet/core/set_up.h"
 #include "modenet/network/loss.h"
 
 namespace modenet {
@@ -39,6 +40,17 @@ void ErrorSums::add(const double* predicted, const double* measured, double weig
     output.squaredErrors += weight * error * error;
     maxError_ = std::max(maxError_, std::abs(error));
   }
+}
+
+MODENET_SET_UP void ErrorSums::merge(const ErrorSums& other) {
+  for (std::size_t j = 0; j < outputs_.size(); ++j) {
+    outputs_[j].weight += other.outputs_[j].weight;
+    outputs_[j].squaredErrors += other.outputs_[j].squaredErrors;
+  }
+}
+
+bool ErrorSums::isEmpty() const {
+  return std::ranges::all_of(outputs_, [](const Output& output) { return output.weight == 0; });
 }
 
 double ErrorSums::meanSquaredError(Index output) const {

@@ -25,6 +25,9 @@ class ErrorSums {
 
   // `measured` has a value for each output, which is NaN if it is missing; or else a classifier's label.
   void add(const double* predicted, const double* measured, double weight = 1);
+  // Adds the errors of other rows, but not their spread.
+  void merge(const ErrorSums& other);
+  [[nodiscard]] bool isEmpty() const;
   [[nodiscard]] Errors errors() const;
 
   [[nodiscard]] double meanSquaredError(Index output) const;

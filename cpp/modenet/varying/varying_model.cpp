@@ -59,10 +59,11 @@ MODENET_SET_UP VaryingModel::VaryingModel(std::shared_ptr<Model> local, std::vec
       layers_(std::move(layers)),
       pool_(&pool),
       columns_(std::move(columns)),
-      uncertainty_(std::move(uncertainty)) {
+      uncertainty_(std::move(uncertainty)),
+      blockCapacity_(local_->architecture.blockCapacity()) {
   const std::vector<Layer>& structure = local_->architecture.layers();
   const auto fits = [&](const TensorProduct& product, const Layer& layer) {
-    return product.valueCount() == layer.size && !product.axes.empty() &&
+    return product.valueCount() == layer.size &&
            std::ranges::equal(product.axes, layers_[0].axes, {}, &Splines::knots, &Splines::knots);
   };
   if (!std::ranges::equal(layers_, structure, fits))
@@ -134,8 +135,10 @@ MODENET_SET_UP void VaryingModel::reserveWorkspaces(Index count) {
   const Architecture& architecture = local_->architecture;
   while (std::ssize(workspaces_) < count) {
     const std::vector<double> nowhere(axisCount(), NAN);
-    workspaces_.push_back({Pass<double>(architecture.footprint(), architecture.blockCapacity()),
+    workspaces_.push_back({Pass<double>(architecture.footprint(), blockCapacity_),
                            std::vector<double>(architecture.parameterCount()), nowhere, nowhere});
+    // Without parameters there is only one place, so nothing ever moves there.
+    if (nowhere.empty()) weightsAt(nullptr, workspaces_.back().weights.data(), workspaces_.back().scratch);
   }
 }
 
@@ -162,10 +165,10 @@ const double* VaryingModel::answer(Workspace& workspace, const double* inputs, I
                                 inputs);
 }
 
-const double* VaryingModel::answerAt(const double* point, const double* inputs, bool clamp) {
+const double* VaryingModel::answerAt(const double* point, const double* inputs, bool clamp, Index count) {
   if (workspaces_.empty()) reserveWorkspaces(1);
   moveTo(workspaces_[0], point, clamp);
-  return answer(workspaces_[0], inputs, 1);
+  return answer(workspaces_[0], inputs, count);
 }
 
 void VaryingModel::predict(const OperatingPoints& points, const double* inputs, Index count, double* outputs) {
@@ -216,6 +219,7 @@ MODENET_SET_UP VaryingModel::Truncation VaryingModel::truncated(const Reduction&
 }
 
 MODENET_SET_UP std::vector<TpForm> VaryingModel::decomposed(const Reduction& reduction) const {
+  if (axisCount() == 0) fail(ErrorKind::Value, {"This model has no parameters, and so no ranks to reduce."});
   reduction.validate(std::ssize(layers_), axisCount());
   std::vector<TpForm> forms;
   forms.reserve(layers_.size());

@@ -55,8 +55,9 @@ class VaryingModel {
   // Raw inputs to raw outputs or probabilities.
   void predict(const OperatingPoints& points, const double* inputs, Index count, double* outputs);
 
-  // The same for one row that has been checked. The answer lasts until the next call.
-  const double* answerAt(const double* point, const double* inputs, bool clamp = false);
+  // The same for rows that have been checked, at most `blockCapacity`. The answer lasts until the next call.
+  const double* answerAt(const double* point, const double* inputs, bool clamp = false, Index count = 1);
+  [[nodiscard]] Index blockCapacity() const { return blockCapacity_; }
 
   // Gives a network of the local structure the weights at one point, and the scaling.
   void freezeInto(Model& network, const OperatingPoints& point);
@@ -88,6 +89,7 @@ class VaryingModel {
   Columns columns_;
   std::shared_ptr<Uncertainty> uncertainty_;
   std::vector<Range> ranges_;
+  Index blockCapacity_;
   std::vector<Workspace> workspaces_;
 };
 

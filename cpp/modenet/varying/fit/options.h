@@ -27,8 +27,8 @@ struct VaryingOptions {
   std::vector<std::string> outputNames;
   // One for each column, as Layout numbers them; or none, to choose all. An asinh of scale 0 has its scale chosen.
   std::vector<std::optional<Transform>> transforms;
-  // False says that the rows were derived from something else, such as time records. They are then fitted as they are,
-  // and the model has no teacher, transforms, ranges of its inputs or intervals.
+  // False says that the rows were derived from something else, such as other networks. They are then fitted as they
+  // are, and the model has no teacher, transforms, ranges of its inputs or intervals.
   bool areMeasured = true;
   // The knots, in transformed units, if they are not to be found from the data.
   Grid grid;

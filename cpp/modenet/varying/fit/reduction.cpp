@@ -61,7 +61,7 @@ Task reduce(FitJob& job, VaryingModel parent) {
   Columns columns = parent.columns();
   Sites data;
   if (hasData) {
-    co_await intake.takeSurvey(columns, options.areMeasured);
+    co_await intake.takeSurvey(columns, true);
     co_await intake.load(local, columns, nullptr);
     for (const Site& site : table.sites) {
       const double* point = job.measurements.parameters + table.sources[site.first] * parent.axisCount();
@@ -105,7 +105,7 @@ Task reduce(FitJob& job, VaryingModel parent) {
   job.report.reductionError = raw.errors().relativeError;
   job.model.emplace(parent.local(), reduced.layers(), *job.pool, columns,
                     trustsParent ? widened(*parent.uncertainty(), scaled) : nullptr);
-  if (!hasData || !options.areMeasured) co_return;
+  if (!hasData) co_return;
   raw = ErrorSums(local.architecture.output().size(), local.classifies());
   co_await intake.measure(reduced, table.sites, options.clamp, raw, scaled);
   job.report.trainingError = raw.errors().relativeError;

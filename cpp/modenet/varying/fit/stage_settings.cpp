@@ -44,7 +44,7 @@ constexpr Index smoothnessTrialIterations = 8;
 // error is larger than what more would gain.
 constexpr Index mostFinalIterations = 30;
 constexpr Index fewestFinalIterations = 10;
-// The errors of a dynamic model's steps add up in a free run.
+// Derived rows have no noise to stop at.
 constexpr Index mostIterationsOnDerivedRows = 50;
 
 // Adam needs more: these are one pass over the rows for a local fit, and four for the common and the final one.
