@@ -4,6 +4,7 @@ import type { BrowserName } from "../scripts/browsers.js";
 import { stop } from "../scripts/process.js";
 import { type Host, Sessions } from "./sessions.js";
 import { calls } from "./suites/calls.js";
+import { dynamic } from "./suites/dynamic.js";
 import { factorizations } from "./suites/factorizations.js";
 import { hosts } from "./suites/hosts.js";
 import { measured } from "./suites/measured.js";
@@ -30,6 +31,7 @@ const suites: Record<string, (sessions: Sessions, dataFolder?: string) => Promis
   factorizations,
   varying,
   measured,
+  dynamic,
   "varying-race": varyingRace,
 };
 

@@ -82,6 +82,7 @@ async function varyingCalls(): Promise<Calls> {
   const model = await VaryingModel.fit(data);
   const [slow, stiff] = [duffing([0.5, 0.3], 1, 1), duffing([2, 0.3], 2, 1)];
   const plant = await VaryingModel.fitDynamic([slow, stiff]);
+  const [stepper, initialOutputs] = [plant.stepper(), slow.outputs.slice(0, 20)];
   const saved = model.save();
   let k = 0;
   const point = () => [1 + (k++ % 1000) / 700, 0.5];
@@ -94,6 +95,9 @@ async function varyingCalls(): Promise<Calls> {
     "VaryingModel.jacobian, 1": () => model.jacobian(point(), [0.3]),
     "VaryingModel.reduce": async () => (await model.reduce({ ranks: [2, 2] })).dispose(),
     "VaryingModel.simulate, 400 steps": () => plant.simulate([1, 0.3], slow.inputs),
+    "VaryingModel.simulate, 400 steps, 20 given": () => plant.simulate([1, 0.3], slow.inputs, { initialOutputs }),
+    "Stepper.step": () => stepper.step([1, 0.3], [0.2]),
+    "VaryingModel.linearize": () => plant.linearize([1, 0.3], { input: [0.2] }),
     "VaryingModel.load": () => VaryingModel.load(saved).dispose(),
   };
 }

@@ -1,4 +1,5 @@
 export * from "./calls.js";
+export * from "./dynamic.js";
 export * from "./modenet.js";
 export * from "./online.js";
 export * from "./peers.js";
