@@ -31,7 +31,7 @@ function firstStep(source: Source, dynamics: Dynamics): string[] {
 
 function stepStatements(source: Source, name: string, dynamics: Dynamics): string[] {
   const { inputs, outputs, members, moves, limits } = dynamics;
-  const { order, firstInput, steps } = layoutOf(dynamics);
+  const { order, firstInput, steps, averaged } = layoutOf(dynamics);
   const size = moves.length;
   const [carried, added] = ["carried", "added"].map((label, k) =>
     source.table(
@@ -41,6 +41,17 @@ function stepStatements(source: Source, name: string, dynamics: Dynamics): strin
     ),
   );
   const held = limits && [source.table("low", limits.low), source.table("high", limits.high)].map((end) => `${end}[i]`);
+  const [each, own] = [`for (int k = 1; k < ${members}; ++k)`, `x[${order} * k + i]`];
+  const plain = ["outputs[i] = x[i];", `${each} outputs[i] += ${own};`, `outputs[i] /= ${float(members)};`];
+  const trimmed = [
+    "float sum = x[i], lowest = x[i], highest = x[i];",
+    `${each} {`,
+    `  sum += ${own};`,
+    `  lowest = fminf(lowest, ${own});`,
+    `  highest = fmaxf(highest, ${own});`,
+    "}",
+    `outputs[i] = (sum - lowest - highest) / ${float(averaged)};`,
+  ];
   return [
     "float* x = state->values;",
     `float regressors[${size + inputs}], steps[${steps}];`,
@@ -57,8 +68,7 @@ function stepStatements(source: Source, name: string, dynamics: Dynamics): strin
     "}",
     ...(held ? [`for (int i = 0; i < ${firstInput}; ++i) x[i] = ${source.call(clamp, "x[i]", ...held)};`] : []),
     `for (int i = 0; i < ${outputs}; ++i) {`,
-    "  outputs[i] = 0.0f;",
-    `  for (int k = 0; k < ${members}; ++k) outputs[i] += x[${order} * k + i] / ${float(members)};`,
+    ...(averaged < members ? trimmed : plain).map((line) => `  ${line}`),
     "}",
   ];
 }

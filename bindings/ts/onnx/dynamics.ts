@@ -5,7 +5,7 @@ import type { Graph, Output } from "./graph.js";
 /** Adds the graph's `state` and `inputs`, and one step from them. `network` adds the network that gives the steps. */
 export function addStep(graph: Graph, dynamics: Dynamics, network: (regressors: string) => string): Output[] {
   const { inputs, outputs, members, moves, limits } = dynamics;
-  const { order, firstInput, steps } = layoutOf(dynamics);
+  const { order, firstInput, steps, averaged } = layoutOf(dynamics);
   const size = moves.length;
   const times = (value: string, rows: number, cols: number, entry: (row: number, col: number) => number) => {
     const entries = Array.from({ length: rows * cols }, (_, i) => entry(Math.floor(i / cols), i % cols));
@@ -29,7 +29,11 @@ export function addStep(graph: Graph, dynamics: Dynamics, network: (regressors: 
       );
     next = graph.node("Min", [graph.node("Max", [next, ends(limits.low, -Infinity)]), ends(limits.high, Infinity)]);
   }
-  const mean = times(next, size, outputs, (from, to) => Number(from < firstInput && from % order === to) / members);
+  const each = Array.from({ length: members }, (_, k) => graph.columns(next, k * order, k * order + outputs));
+  let sum = graph.node("Sum", each);
+  if (averaged < members)
+    sum = graph.node("Sub", [sum, graph.node("Add", [graph.node("Min", each), graph.node("Max", each)])]);
+  const mean = graph.node("Div", [sum, graph.floats([1], [averaged])]);
   return [
     { name: "outputs", value: mean, shape: [outputs] },
     { name: "nextState", value: next, shape: [size] },

@@ -15,7 +15,7 @@ export interface TimeRecord {
 export interface DynamicOptions extends Omit<VaryingOptions, "local" | "transforms" | "method"> {
   /** The number of states of a member, with the outputs among them. */
   order?: number;
-  /** The most networks whose runs are averaged. Default: up to 5. */
+  /** The most networks whose runs are averaged. Default: up to 8. */
   members?: number;
   /** The model sees the present input and so many before it: one number, or one for each input. */
   inputLags?: number | readonly number[];

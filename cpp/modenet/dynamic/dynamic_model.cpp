@@ -51,11 +51,20 @@ void DynamicModel::writeNextState(const double* regressors, const double* steps,
     *state++ = (regressor == Move::none ? 0 : regressors[regressor]) + (step == Move::none ? 0 : steps[step]);
 }
 
-void DynamicModel::writeOutputs(const double* state, double* outputs) const {
+void DynamicModel::writeOutputs(const double* state, double* outputs, const double* ranked) const {
+  if (ranked == nullptr) ranked = state;
+  const Index order = lags_.order();
   for (Index j = 0; j < lags_.outputs; ++j) {
+    Index lowest = j;
+    Index highest = j;
+    for (Index i = j; i < lags_.firstTap(); i += order) {
+      if (ranked[i] < ranked[lowest]) lowest = i;
+      if (ranked[i] >= ranked[highest]) highest = i;
+    }
     double sum = 0;
-    for (Index member = 0; member < lags_.members; ++member) sum += state[member * lags_.order() + j];
-    outputs[j] = sum / static_cast<double>(lags_.members);
+    for (Index i = j; i < lags_.firstTap(); i += order)
+      sum += lags_.trims() && (i == lowest || i == highest) ? 0 : state[i];
+    outputs[j] = sum / static_cast<double>(lags_.members - (lags_.trims() ? 2 : 0));
   }
 }
 
@@ -122,7 +131,9 @@ MODENET_SET_UP std::vector<double> DynamicModel::simulate(const Record& record, 
   std::vector<double> state = start();
   if (record.steps == 0) return state;
   if (prior_ && known > 0) {
-    state = observe(*this, {known, record.points, record.inputs, outputs}, outputs).after;
+    Observation found;
+    observe(*this, {known, record.points, record.inputs, outputs}, found, outputs).finish();
+    state = std::move(found.after);
   } else if (!prior_) {
     if (known == 0) std::ranges::copy(rest_, outputs);
     known = std::max<Index>(known, 1);

@@ -48,9 +48,10 @@ class DynamicModel {
   void setStart(std::vector<double> state);
 
   void writeRegressors(const double* state, const double* inputs, double* regressors) const;
-  // These two are linear, and know no limits.
+  // It is linear, and knows no limits.
   void writeNextState(const double* regressors, const double* steps, double* state) const;
-  void writeOutputs(const double* state, double* outputs) const;
+  // With `ranked`, that state says which members are left out, so that the result is linear in this one.
+  void writeOutputs(const double* state, double* outputs, const double* ranked = nullptr) const;
 
   // Takes `count` states one step further, under one point and one row of inputs. Nothing is checked.
   void advance(const OperatingPoints& point, const double* inputs, double* states, Index count = 1);

@@ -47,6 +47,8 @@ struct Lags {
   // The states of one member, and its steps.
   [[nodiscard]] Index order() const { return outputLags * outputs + hiddenStates; }
   [[nodiscard]] Index memberSteps() const { return outputs + hiddenStates; }
+  // Whether the mean leaves out the highest member and the lowest, so that one that runs astray does no harm.
+  [[nodiscard]] bool trims() const { return members >= 4; }
   // Where u[t] stands among the regressors.
   [[nodiscard]] Index firstTap() const { return members * order(); }
   // The steps that must be known before the first that has all its lags.

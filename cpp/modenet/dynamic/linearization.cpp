@@ -38,7 +38,7 @@ void differentiate(DynamicModel& model, const OperatingPoints& point, const doub
     std::ranges::fill(regressors, 0.0);
     regressors[own] = 1;
     model.writeNextState(regressors.data(), slopes.row(own), columns.row(k));
-    model.writeOutputs(columns.row(k), columns.row(k) + size);
+    model.writeOutputs(columns.row(k), columns.row(k) + size, next);
   }
   *matrices = columns.transposed();
 }

@@ -58,22 +58,30 @@ class Estimation {
   Estimation(DynamicModel& model, const StatePrior& prior, std::vector<double> centre)
       : model_(model), prior_(prior), centre_(std::move(centre)), shift_(centre_.size()) {}
 
-  // Returns the sum of the squared residuals.
-  double fit(const Record& record) {
+  Task fit(const Record& record) {
     const Index size = model_.stateSize();
     ResidualProblem problem(size, record.steps * model_.lags().outputs * model_.lags().members + size,
                             [&](const double* shift, double* residuals, const MatrixView<double>* jacobian) {
                               evaluate(record, shift, residuals, jacobian);
                             });
-    LevenbergMarquardt solver(
-        problem, shift_,
-        {.maxIterations = 20, .changeTolerance = 1e-3, .changeWindow = 1, .maxDamping = 1e12, .maxCorrections = 0},
-        model_.network().pool());
-    const double loss = solver.solve().loss;
+    LevenbergMarquardt solver(problem, shift_,
+                              {.maxIterations = 30,
+                               .changeTolerance = 0.01,
+                               .changeWindow = 3,
+                               .initialDamping = 1 / problem.rows(),
+                               .maxDamping = 1e12,
+                               .maxCorrections = 0},
+                              model_.network().pool());
+    while (!solver.finished()) {
+      co_await nextStep;
+      solver.step();
+    }
     shift_ = solver.theta();
-    return loss * problem.rows();
+    misfit_ = solver.summary().loss * problem.rows();
   }
 
+  // The sum of the squared residuals.
+  [[nodiscard]] double misfit() const { return misfit_; }
   [[nodiscard]] std::vector<double> state() const { return stateAt(shift_.data()); }
 
  private:
@@ -109,6 +117,7 @@ class Estimation {
   const StatePrior& prior_;
   std::vector<double> centre_;
   std::vector<double> shift_;
+  double misfit_ = 0;
 };
 
 void runAndFill(DynamicModel& model, const Record& record, std::vector<double>& state, double* filled) {
@@ -123,12 +132,12 @@ void runAndFill(DynamicModel& model, const Record& record, std::vector<double>& 
 
 // A few outputs say little of the slow states, so much depends on where the search begins. It tries a record that began
 // as the fitted ones did, one that had settled under its first inputs, and one that was cut from the middle of a run.
-Observation observe(DynamicModel& model, const Record& record, double* filled) {
+Task observe(DynamicModel& model, Record record, Observation& found, double* filled) {
   const Channels channels = model.channels();
   const Index skipped = std::max<Index>(record.steps - mostObservedSteps, 0);
   const Record window = channels.part(record, skipped, record.steps - skipped);
-  Observation found{model.start()};
-  if (!model.prior()) return found;
+  found = {model.start()};
+  if (!model.prior()) co_return;
   runAndFill(model, channels.part(record, 0, skipped), found.before, filled);
 
   const StatePrior& prior = *model.prior();
@@ -138,15 +147,15 @@ Observation observe(DynamicModel& model, const Record& record, double* filled) {
   double least = HUGE_VAL;
   for (std::size_t k = 0; k < centres.size() && handicaps[k] < least; ++k) {
     Estimation estimation(model, prior, centres[k]);
-    if (window.steps > first.steps) estimation.fit(first);
-    if (const double misfit = estimation.fit(window) + handicaps[k]; misfit < least) {
+    if (window.steps > first.steps) co_await estimation.fit(first);
+    co_await estimation.fit(window);
+    if (const double misfit = estimation.misfit() + handicaps[k]; misfit < least) {
       least = misfit;
       found.before = estimation.state();
     }
   }
   found.after = found.before;
   runAndFill(model, window, found.after, filled == nullptr ? nullptr : filled + skipped * channels.outputs);
-  return found;
 }
 
 }  // namespace modenet

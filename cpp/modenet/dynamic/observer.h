@@ -1,5 +1,6 @@
 #pragma once
 
+#include "modenet/core/task.h"
 #include "modenet/dynamic/dynamic_model.h"
 
 namespace modenet {
@@ -14,6 +15,6 @@ struct Observation {
 
 // Finds the likeliest state of a model that has a prior, given a record that has been checked.
 // Where an output is missing, the model's own is written to `filled`, unless that is null.
-Observation observe(DynamicModel& model, const Record& record, double* filled = nullptr);
+Task observe(DynamicModel& model, Record record, Observation& found, double* filled = nullptr);
 
 }  // namespace modenet

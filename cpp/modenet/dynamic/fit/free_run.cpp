@@ -16,8 +16,11 @@ namespace {
 constexpr Index mostLanes = 4;
 // With fewer rows than this, a lane is not worth a thread.
 constexpr Index leastRowsOfLane = 1000;
-// So many rows for each weight settle JᵀJ.
+// So many rows for each weight settle JᵀJ. Its cost grows as the cube of the weights, so a large model makes do with
+// the second figure, once that gives the third.
 constexpr Index gramRowsOfWeight = 30;
+constexpr Index leastGramRowsOfWeight = 8;
+constexpr Index manyGramRows = 9000;
 constexpr double secondsOfLinearizing = 0.002;
 // A loss is never taken for less than this, so that the penalties that follow it keep the equations regular.
 constexpr double leastLoss = 1e-14;
@@ -54,9 +57,10 @@ FreeRunProblem::FreeRunProblem(Member& member, const Signals& signals, Options o
   targetCount_ = std::max(targetCount_, 1.0);
   std::ranges::fill(member.states, 0.0);
   const Index count = structure.weightCount();
+  const Index gramRows = std::clamp(manyGramRows, leastGramRowsOfWeight * count, gramRowsOfWeight * count);
   // A stride that shares a factor with the number of outputs would miss some of them.
-  data_.stride = std::max<Index>(1, static_cast<Index>(targetCount_) / (gramRowsOfWeight * count));
-  while (std::gcd(data_.stride, structure.outputs) > 1) --data_.stride;
+  data_.stride = std::max<Index>(1, static_cast<Index>(targetCount_) / gramRows);
+  while (std::gcd(data_.stride, structure.outputs) > 1) ++data_.stride;
   const Index lanes = std::clamp<Index>(std::min(std::ssize(pieces_), signals.rows() / leastRowsOfLane), 1, mostLanes);
   lanes_.reserve(lanes);
   while (std::ssize(lanes_) < lanes) lanes_.push_back({PieceRun(data_), Tensor({count + 1, count + 1})});

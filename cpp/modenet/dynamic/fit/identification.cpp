@@ -17,21 +17,35 @@ namespace {
 constexpr double workOfSearch = 2e10;
 constexpr double workOfRefinement = 1.5e10;
 constexpr double leastSearchIterations = 150;
+constexpr double mostSearchIterations = 2500;
 constexpr double leastRefinementIterations = 30;
-constexpr double mostRefinementIterations = 300;
+constexpr double mostRefinementIterations = 400;
 constexpr double refinementTolerance = 0.01;
 // So many bring a member to the rows that it has not seen, so that outliers there can be told.
 constexpr Index iterationsBeforeScreening = 4;
+
+// On short records, networks whose held-out loss is so many times their own have learned more than is true. They are
+// refined only briefly.
+constexpr double overfittedLossRatio = 4;
+constexpr Index iterationsIfOverfitted = 12;
+
+// If the errors on clean records are too alike to be noise, only convergence bounds the accuracy.
+// So the refinement gets more work, and spends all but a share on short runs, whose valleys are wider.
+constexpr double redundancyOfMisfit = 3;
+constexpr double workForCleanRecords = 6;
+constexpr Index shareOfWholeRuns = 4;
+constexpr Index shortRunsInWhole = 8;
+constexpr Index shortestRun = 25;
 
 // One search is worth so many iterations. Small records leave time for more, each with other rows held out.
 constexpr double iterationsOfFold = 400;
 constexpr Index mostFolds = 5;
 
-constexpr Index usualMembers = 4;
+constexpr Index usualMembers = 8;
 // A network joins the best of its fold if its score is at most so many times that one's. After the last refinement,
 // where a loss says less, it stays within the second factor.
-constexpr double scoreToJoin = 1.5;
-constexpr double scoreToStay = 3;
+constexpr double scoreToJoin = 2.5;
+constexpr double scoreToStay = 10;
 // Networks are used only if their scores are lower than the linear models' by this factor.
 constexpr double leastNetworkGain = 0.97;
 // A fold's networks are dropped if they are so many times as far off as its linear model, as when a run latches.
@@ -88,7 +102,7 @@ class Identification {
 
   Task chooseTeam() {
     const double workOfStep = workOfNetworkIteration(workshop_, ladder_);
-    const double iterations = std::max(leastSearchIterations, workOfSearch / workOfStep);
+    const double iterations = std::clamp(workOfSearch / workOfStep, leastSearchIterations, mostSearchIterations);
     const Index most = material_.isSampled() ? 1 : mostFolds;
     folds_ = static_cast<Index>(std::clamp(iterations / iterationsOfFold, 1.0, static_cast<double>(most)));
     workshop_.beginStage(FitStatus::Stage::Joint, 0.6, iterations * workOfStep);
@@ -129,10 +143,10 @@ class Identification {
     for (Member& member : found) team_.push_back(std::move(member));
   }
 
-  Task trainTeam(Index iterations) {
+  Task trainTeam(Index iterations, Index horizon) {
     const Training training{.signals = &material_.all,
                             .pool = job_.pool,
-                            .horizon = material_.finalHorizon(),
+                            .horizon = horizon,
                             .iterations = iterations,
                             .tolerance = refinementTolerance,
                             .smoothness = options_.smoothness,
@@ -144,20 +158,37 @@ class Identification {
   Task refine() {
     Signals& all = material_.all;
     std::ranges::fill(all.heldOut, 0);
+    const bool isClean = team_[0].loss < lossOfCleanRecords && team_[0].redundancy > redundancyOfMisfit;
     double work = 0;
+    double gaps = 0;
     for (Member& member : team_) {
       member.noise = member.hasConverged ? member.loss : 0;
+      if (std::isfinite(member.heldOutLoss) && member.structure.units > 0)
+        gaps += std::log(member.heldOutLoss / member.loss);
       work += workOfIteration(member.structure, all);
     }
-    const Index iterations = options_.iterations.value_or(
-        static_cast<Index>(std::clamp(workOfRefinement / work, leastRefinementIterations, mostRefinementIterations)));
+    const bool overfits = folds_ > 1 && gaps > std::log(overfittedLossRatio) * static_cast<double>(team_.size());
+    const double affordable = (isClean ? workForCleanRecords : 1) * workOfRefinement / work;
+    Index iterations = options_.iterations.value_or(
+        static_cast<Index>(std::clamp(affordable, leastRefinementIterations, mostRefinementIterations)));
+    if (overfits && !isClean && !options_.iterations) iterations = iterationsIfOverfitted;
+    const Index horizon = material_.finalHorizon();
     workshop_.beginStage(FitStatus::Stage::Final, 1,
                          work * static_cast<double>(iterations + iterationsBeforeScreening));
-    co_await trainTeam(iterationsBeforeScreening);
-    if (options_.members || options_.outputLags) keepBest(team_, all, mostMembers(), HUGE_VAL);
+    co_await trainTeam(iterationsBeforeScreening, horizon);
+    keepBest(team_, all, mostMembers(), HUGE_VAL);
     screenSpikes(all, team_[0].run);
     material_.adoptGaps(all);
-    co_await trainTeam(iterations);
+    if (isClean) {
+      for (Member& member : team_) {
+        member.noise = 0;
+        member.redundancy = std::min(member.redundancy, redundancyOfMisfit);
+      }
+      const Index last = divideRoundingUp(iterations, shareOfWholeRuns);
+      co_await trainTeam(std::max<Index>(iterations - last, 1), std::max(horizon / shortRunsInWhole, shortestRun));
+      iterations = last;
+    }
+    co_await trainTeam(iterations, horizon);
     // One member may have had luck, so in a larger team the second sets the standard.
     keepBest(team_, all, std::ssize(team_), scoreToStay * scoreOf(team_[team_.size() > 2 ? 1 : 0], all));
   }

@@ -72,7 +72,12 @@ std::vector<Limits> limitsInUse(const Member& member, const Signals& signals) {
                        : isStable(member, signals) ? stableReach
                                                    : linearReach;
   std::vector<Limits> limits = visitedBy(member);
-  for (Limits& range : limits) range = widened(range, reach);
+  for (Limits& range : limits) {
+    range = widened(range, reach);
+    // A network may have learned to lean on the limits that it was fitted with.
+    if (member.structure.units > 0)
+      range = {std::max(range.low, -hiddenReachInFit), std::min(range.high, hiddenReachInFit)};
+  }
   for (Index j = 0; j < member.structure.outputs; ++j)
     limits[j] = limitsOfOutput(member, signals.outputGauges[j], reach);
   return limits;

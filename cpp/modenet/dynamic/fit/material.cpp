@@ -72,11 +72,11 @@ void Material::adoptGaps(const Signals& screened) {
 }
 
 Index Material::searchHorizon() const {
-  return isDriven() && !isSampled() ? std::min(all.rows(), longestSearchedRun) : cycle_;
+  return isDriven() && !isSampled() ? std::min(longestStretch(), longestSearchedRun) : cycle_;
 }
 
 Index Material::finalHorizon() const {
-  return isDriven() ? std::max(all.rows() / finalRuns + 1, shortestFinalRun) : cycle_;
+  return isDriven() ? std::min(longestStretch(), std::max(all.rows() / finalRuns + 1, shortestFinalRun)) : cycle_;
 }
 
 Index Material::trialHorizon() const { return isDriven() ? longestFittedStretch : cycle_; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -39,6 +40,7 @@ class Material {
 
  private:
   [[nodiscard]] bool isDriven() const { return raw.channels.inputs > 0; }
+  [[nodiscard]] Index longestStretch() const { return std::ranges::max(all.stretches, {}, &Stretch::count).count; }
 
   std::vector<Stretch> origins_;  // of each stretch, in the records
   Index cycle_ = 0;               // one block of so many rows is held out

@@ -143,10 +143,11 @@ Member Member::reshaped(const Structure& next, Random& random) const {
     if (i % next.units >= structure.units) member.weights[i] = (isBias ? unitBiasSpread : spread) * random.normal();
   }
   copyWeights(*this, member, [](const Link& link) { return link; });
-  // A network is drawn to the linear model that it began as.
-  if (structure.units == 0 && next.units > 0)
-    std::copy(member.weights.begin() + next.firstStepWeight(), member.weights.end(),
-              member.anchors.begin() + next.firstStepWeight());
+  // A network is drawn to the linear model that it began as, averaged over the parameters.
+  if (structure.units == 0 && next.units > 0) {
+    for (Index at = next.firstStepWeight(); at < next.weightCount(); at += next.weightsOfStep())
+      std::copy_n(&member.weights[at], next.regressors(), &member.anchors[at]);
+  }
   inherit(*this, member, 0);
   return member;
 }

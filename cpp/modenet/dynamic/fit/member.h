@@ -61,6 +61,8 @@ std::vector<Link> linksOf(const Structure& structure);
 
 // A state that never moves would otherwise get a scale or a gain of zero.
 inline constexpr double leastStateScale = 1e-3;
+// Records count as clean if a model follows them to within 3%.
+inline constexpr double lossOfCleanRecords = 1e-3;
 // In steps, of a new state that is to follow the quick part of a response.
 inline constexpr double quickTimeConstant = 3;
 

@@ -18,6 +18,10 @@ constexpr double roundTolerance = 0.03;
 // A change is kept if it lowers the score by the first factor. With the second, all others are worth trying again.
 constexpr double leastGrowthGain = 0.97;
 constexpr double fruitfulGain = 0.95;
+// The spread of a score's logarithm, times the root of the number of independent errors behind it.
+constexpr double luckOfScore = 1.5;
+// If a linear model is a fifth of the outputs' spread off, its curvature in the parameters is mostly that misfit.
+constexpr double lossOfPoorModel = 0.04;
 // A linear model's errors are alike because it is wrong, which says little of the noise.
 constexpr double mostInheritedRedundancy = 10;
 // Runs this short have few false minima, and suit a system that is chaotic or has several equilibria.
@@ -30,7 +34,7 @@ constexpr double decayStep = 10;
 // The changes that are tried on the best network, in turn.
 enum class Growth : std::uint8_t { Units, QuickState, Taps, Looser, SlowState, Tighter, Terms, UnitTerms, Count };
 
-Index firstUnitsFor(Index samples) { return samples < 200 ? 2 : samples < 500 ? 4 : samples < 4000 ? 6 : 8; }
+Index firstUnitsFor(Index samples) { return samples < 200 ? 2 : samples < 1500 ? 4 : samples < 4000 ? 6 : 8; }
 
 class NetworkSearch {
  public:
@@ -63,12 +67,19 @@ class NetworkSearch {
       const double gain = score(tried[0]) / score(best);
       if (gain < fruitfulGain) fruitless = 0;
       best.hasConverged = true;
-      if (gain < leastGrowthGain) best = std::move(tried[0]);
+      if (gain < std::min(leastGrowthGain, gainBeyondLuck(best))) best = std::move(tried[0]);
     }
   }
 
  private:
   [[nodiscard]] double score(const Member& member) const { return scoreOf(member, workshop_.signals); }
+
+  // Few independent errors favour a change by luck. On clean records they are misfit, and any gain is real.
+  [[nodiscard]] double gainBeyondLuck(const Member& member) const {
+    if (member.heldOutLoss < lossOfCleanRecords) return 1;
+    return std::exp(-luckOfScore *
+                    std::sqrt(member.redundancy / static_cast<double>(workshop_.signals.outputs.size())));
+  }
 
   Task playRound(std::vector<Member>& members) {
     co_await workshop_.trainAll(members, iterationsOfRound, roundTolerance);
@@ -85,10 +96,13 @@ class NetworkSearch {
     // A sigmoid is a tanh with other weights.
     structure.activation = options_.activation == Activation::Sigmoid ? Activation::Tanh : options_.activation;
     structure.unitTerms = workshop_.schedule.termsUpTo(1);
+    if (linear.loss > lossOfPoorModel) structure.terms = structure.unitTerms;
     structure.unitParameters = options_.unitsVary ? structure.unitTerms - 1 : 0;
     Member member = base.reshaped(structure, workshop_.random);
     member.redundancy = std::min(member.redundancy, mostInheritedRedundancy);
-    if ((number >= 4) != (workshop_.signals.channels.inputs == 0)) member.firstHorizon = shortHorizon;
+    // Given lags leave the starts nothing else to differ in.
+    const bool isOther = options_.outputLags ? number % 2 == 1 : number >= 4;
+    if (isOther != (workshop_.signals.channels.inputs == 0)) member.firstHorizon = shortHorizon;
     return member;
   }
 
@@ -119,7 +133,7 @@ class NetworkSearch {
         }
         break;
       case Growth::Terms:
-        structure.terms = workshop_.schedule.termsUpTo(Schedule::mostDegree);
+        structure.terms = workshop_.schedule.termsUpTo(workshop_.schedule.degreeOf(structure.terms - 1) + 1);
         break;
       default:
         structure.unitTerms = std::min(structure.terms, workshop_.schedule.termsUpTo(2));

@@ -88,8 +88,10 @@ void Schedule::listTerms(const Shape& ranks) {
     for (Index term = std::exchange(first, end); term < end; ++term) {
       for (Index axis = axes() - 1; axis >= 0; --axis) {
         Shape raised = terms_[term];
-        const Index most =
-            std::min(std::ssize(knots_[axis]), ranks.empty() ? mostDegree + 1 : ranks[axis % std::ssize(ranks)]);
+        // A cubic through four levels would have nothing to check it.
+        const Index levels = std::ssize(knots_[axis]);
+        const Index most = std::min(levels > mostDegree ? levels - 1 : levels,
+                                    ranks.empty() ? mostDegree + 1 : ranks[axis % std::ssize(ranks)]);
         if (++raised[axis] < most) terms_.push_back(raised);
         if (terms_[term][axis] > 0) break;
       }

@@ -22,6 +22,15 @@ constexpr Index mostRowsToCorrect = 1 << 15;
 // The inverse variances of the weights' priors. That of most weights in a network is 1.
 constexpr double decayOfLinearWeight = 0.01;
 constexpr double decayOfUnitBias = 0.3;
+// Parameters that stay put leave gaps between their points, where only this factor keeps the weights smooth.
+constexpr double decayBetweenPoints = 10;
+// A hidden state could mean something else at each of those points, and nothing between them. This further factor keeps
+// a linear model's weights on it the same everywhere, as in the observer form.
+constexpr double decayOfMeaning = 100;
+// Parameters that move visit only a part of their range. A slow hidden state adds up its steps' errors in the rest, so
+// these factors keep those steps nearly linear, and nearly the same everywhere.
+constexpr double decayOfDriftByUnit = 30;
+constexpr double decayOfDriftByTerm = 100;
 // A misfit's errors are alike over any length, but they are no reason to learn nothing.
 constexpr double mostRedundancy = 50;
 
@@ -59,12 +68,20 @@ double redundancyOf(const Member& member, const Signals& signals) {
 
 std::vector<double> decaysOf(const Member& member, const Training& training) {
   std::vector<double> decays;
+  const Structure& structure = member.structure;
   const double unit = member.redundancy / static_cast<double>(training.signals->outputs.size());
-  for (const Link& link : linksOf(member.structure)) {
-    double decay = member.structure.units > 0 && link.from != Link::Kind::One ? 1 : decayOfLinearWeight;
+  const bool hasGaps = !training.signals->moves();
+  const double smoothness = training.smoothness * (hasGaps ? decayBetweenPoints : 1);
+  for (const Link& link : linksOf(structure)) {
+    double decay = structure.units > 0 && link.from != Link::Kind::One ? 1 : decayOfLinearWeight;
     if (link.from == Link::Kind::One && link.to == Link::Kind::Unit) decay = decayOfUnitBias;
-    if (link.from == Link::Kind::Parameter) decay = training.smoothness;
-    if (link.term > 0) decay += training.smoothness;
+    if (link.from == Link::Kind::Parameter) decay = smoothness;
+    const bool isOfHidden = link.from == Link::Kind::State && link.source >= structure.outputs * structure.outputLags;
+    if (link.term > 0) decay += smoothness * (hasGaps && isOfHidden && structure.units == 0 ? decayOfMeaning : 1);
+    if (!hasGaps && link.to == Link::Kind::Step && link.target >= structure.outputs) {
+      if (link.from == Link::Kind::Unit) decay *= decayOfDriftByUnit;
+      if (link.term > 0) decay *= decayOfDriftByTerm;
+    }
     decays.push_back(unit * decay * member.decay);
   }
   return decays;

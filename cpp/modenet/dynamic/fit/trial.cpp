@@ -30,11 +30,11 @@ Task addRunErrors(DynamicModel model, const Material& material, ErrorSums& sums)
   std::vector<double> outputs(trialStepsBetweenPauses * width);
   for (Index k = 0; k < runs; ++k) {
     const auto [first, count, given] = pieces[k * std::ssize(pieces) / runs];
-    co_await nextStep;
-    std::vector<double> state = observe(model, raw.recordOf({first, given})).after;
+    Observation found;
+    co_await observe(model, raw.recordOf({first, given}), found);
     for (Index row = first + given; row < first + count;) {
       const Index steps = std::min(trialStepsBetweenPauses, first + count - row);
-      model.run(raw.recordOf({row, steps}), state.data(), outputs.data());
+      model.run(raw.recordOf({row, steps}), found.after.data(), outputs.data());
       for (Index t = 0; t < steps; ++t, ++row) {
         if (counts(row)) sums.add(&outputs[t * width], &raw.outputs[row * width]);
       }
@@ -47,11 +47,11 @@ Task learnStart(DynamicModel& model, std::span<const Record> records) {
   const Index count = std::min(std::ssize(records), mostRecordsOfStart);
   std::vector<double> mean(model.stateSize());
   for (Index k = 0; k < count; ++k) {
-    co_await nextStep;
     Record record = records[k * std::ssize(records) / count];
     record.steps = std::min(record.steps, mostObservedSteps);
-    addScaled(mean.data(), mean.data(), 1 / static_cast<double>(count), observe(model, record).before.data(),
-              model.stateSize());
+    Observation found;
+    co_await observe(model, record, found);
+    addScaled(mean.data(), mean.data(), 1 / static_cast<double>(count), found.before.data(), model.stateSize());
   }
   model.setStart(std::move(mean));
 }
