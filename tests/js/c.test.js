@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { BilinearModel, MatrixNet, ValueError, VaryingModel } from "modenet";
@@ -19,38 +19,53 @@ import {
   stripes,
   tabulate,
 } from "./support.js";
+import { levels, systemsToExport } from "./systems.js";
 
 const folder = mkdtempSync(path.join(tmpdir(), "modenet-c-"));
 afterAll(() => rmSync(folder, { recursive: true }));
 const strict = "-std=c99 -O2 -pedantic -Wall -Wextra -Wshadow -Wconversion -Wdouble-promotion -Werror".split(" ");
 
 /** Compiles the header twice into one program, which passes each row through it. */
-function run(model, inputs, parameters) {
+function runRows(model, rows, call, setUp) {
   writeFileSync(path.join(folder, "net.h"), toC(model, { name: "net" }));
   writeFileSync(path.join(folder, "other.c"), '#include "net.h"\n#include "net.h"\n');
-  const axes = parameters ? "NET_PARAMETERS" : "0";
   writeFileSync(
     path.join(folder, "main.c"),
     `#include <stdio.h>
      #include "net.h"
      int main(void) {
-       float row[${axes} + NET_INPUTS], outputs[NET_OUTPUTS];
+       ${setUp}
        while (fread(row, sizeof row, 1, stdin) == 1) {
-         net_predict(${parameters ? "row, " : ""}row + ${axes}, outputs);
+         ${call}
          fwrite(outputs, sizeof outputs, 1, stdout);
        }
        return 0;
      }\n`,
   );
   execFileSync(cCompiler(), [...strict, "main.c", "other.c", "-lm", "-o", "net"], { cwd: folder });
+  const bytes = execFileSync(path.join(folder, "net"), { input: Float32Array.from(rows.flat()) });
+  return new Float32Array(Uint8Array.from(bytes).buffer);
+}
+
+function run(model, inputs, parameters) {
   const [count] = inputs.shape;
   const rowOf = ({ data }, i) => [...data.slice((i * data.length) / count, ((i + 1) * data.length) / count)];
   const rows = Array.from({ length: count }, (_, i) => [
     ...(parameters ? rowOf(parameters, i) : []),
     ...rowOf(inputs, i),
   ]);
-  const bytes = execFileSync(path.join(folder, "net"), { input: Float32Array.from(rows.flat()) });
-  return new Float32Array(Uint8Array.from(bytes).buffer);
+  const axes = parameters ? "NET_PARAMETERS" : "0";
+  const call = `net_predict(${parameters ? "row, " : ""}row + ${axes}, outputs);`;
+  return runRows(model, rows, call, `float row[${axes} + NET_INPUTS], outputs[NET_OUTPUTS];`);
+}
+
+/** Each row ends in a spare value, since a system may have neither parameters nor inputs. */
+function runSteps(plant, { parameters = [], inputs, outputs }) {
+  const rows = (inputs ?? outputs).map((input) => [...parameters, ...(inputs ? [input].flat() : []), 0]);
+  const setUp = `float row[NET_PARAMETERS + NET_STEP_INPUTS + 1], outputs[NET_STEP_OUTPUTS];
+    net_state state;
+    net_reset(&state);`;
+  return runRows(plant, rows, "net_step(&state, row, row + NET_PARAMETERS, outputs);", setUp);
 }
 
 const expectSame = (actual, expected) => expect(relativeDistance(actual, expected)).toBeLessThan(1e-4);
@@ -135,4 +150,16 @@ test("toC refuses a name that is no identifier, values that float32 would blur, 
   expectError(() => toC(model), ValueError, /Element 0 of the input is 1\.7.*subtract/);
   expectError(() => toC(model, { name: "my model" }), ValueError, "C identifier");
   expectError(() => toC(new BilinearModel({ input: [2, 2] })), ValueError, "a MatrixNet or a VaryingModel");
+});
+
+test.each(systemsToExport)("C steps a system with %s as it simulates", async (_, records, options, record) => {
+  const plant = await VaryingModel.fitDynamic(records, options);
+  const { parameters = [], inputs, outputs } = record;
+  expectSame(runSteps(plant, record), plant.simulate(parameters, inputs ?? outputs.length));
+});
+
+test("C steps a system of format v1 as it simulates", () => {
+  const plant = VaryingModel.load(readFileSync(new URL("../fixtures/v1/dynamic-model.safetensors", import.meta.url)));
+  const inputs = levels(50, 3, 1);
+  expectSame(runSteps(plant, { parameters: [0.6], inputs }), plant.simulate([0.6], inputs));
 });

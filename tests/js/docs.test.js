@@ -61,6 +61,12 @@ const reduced = (most) => expect.objectContaining({ refinedOutputError: between(
 const printed = {
   "README.md": [[between(0.97, 1)]],
   "docs/deployment.md": [[4, expect.stringMatching(/^(simd128|relaxed)$/), null]],
+  "docs/dynamic-systems.md": [
+    [between(0, 0.03), between(0.04, 0.5)],
+    [near(1.852, 0.005), near(1.852, 0.001)],
+    [near(1.5, 0.001), near(0.9 * Math.sqrt(1.5), 0.005)],
+    [[near(1 / 0.81, 0.005)]],
+  ],
   "docs/files.md": [
     [["Temp", "Volts", "Note"], { shape: [2, 2], data: [-20, 3.5, 25, 3.9] }],
     [[28, 28]],
@@ -102,7 +108,6 @@ const printed = {
     [[2, 2]],
     [between(300, 1300), between(100, 600), between(0, 0.05)],
     [[reduced(0.5), reduced(0.1), reduced(0.1)]],
-    [near(1.852, 0.02), near(1.852, 0.001)],
   ],
 };
 

@@ -15,6 +15,7 @@ import {
   stripes,
   tabulate,
 } from "./support.js";
+import { systemsToExport } from "./systems.js";
 
 env.wasm.numThreads = 1;
 
@@ -121,3 +122,26 @@ test("ONNX Runtime agrees with varying matrix networks", async () => {
   expectSame(await run(model, { parameters, inputs }), model.predict(parameters, inputs));
   expect(() => toOnnx(new BilinearModel({ input: [2, 2] }))).toThrow(ValueError);
 });
+
+test.each(systemsToExport)(
+  "ONNX Runtime steps a system with %s as it simulates",
+  async (_, records, options, record) => {
+    const plant = await VaryingModel.fitDynamic(records, options);
+    const session = await InferenceSession.create(toOnnx(plant, { step: true }));
+    const row = (values) => new Tensor(Float32Array.from(values), [1, values.length]);
+    const { parameters, inputs, outputs } = record;
+    let state = row(plant.describe().dynamics.start);
+    const stepped = [];
+    for (const t of outputs.keys()) {
+      const feeds = {
+        state,
+        ...(parameters && { parameters: row(parameters) }),
+        ...(inputs && { inputs: row([inputs[t]].flat()) }),
+      };
+      const results = await session.run(feeds);
+      state = results.nextState;
+      stepped.push(...results.outputs.data);
+    }
+    expect(relativeDistance(stepped, plant.simulate(parameters ?? [], inputs ?? outputs.length))).toBeLessThan(1e-4);
+  },
+);

@@ -104,7 +104,7 @@ test("the file's tensors tile its body, as safetensors demands", () => {
   expect(__metadata__).toEqual({
     checksum: checksumOf(bytes).text,
     format: "modenet",
-    version: "3",
+    version: "4",
     kind: "MatrixNet",
     config: expect.any(String),
   });
@@ -124,7 +124,7 @@ describe("a FormatError says what is wrong with", () => {
       metadata.config = JSON.stringify(config);
     });
   test.each([
-    ["a newer file", edited(bytes, (header) => Object.assign(header.__metadata__, { version: "4" })), "newer modenet"],
+    ["a newer file", edited(bytes, (header) => Object.assign(header.__metadata__, { version: "5" })), "newer modenet"],
     ["a cut body", bytes.subarray(0, -1), "cut off"],
     ["a cut header", bytes.subarray(0, 100), "cut off"],
     ["another kind", new BilinearModel({ input: [2, 2] }).save(), "holds a BilinearModel, not a MatrixNet"],
@@ -201,7 +201,7 @@ const kinds = [
 describe.each(kinds)("a %s", (name, Model, use) => {
   const open = (version) => Model.load(fixture(`${version}/${name}.safetensors`));
 
-  test.each(["v1", "v2", "v3"])("of format %s opens, and is the same after saving it again", (version) => {
+  test.each(["v1", "v2", "v3", "v4"])("of format %s opens, and is the same after saving it again", (version) => {
     const model = open(version);
     expect(relativeDistance(use(model), JSON.parse(fixture(`${version}/expected.json`))[name])).toBeLessThan(1e-5);
     expect(use(Model.load(model.save({ optimizer: true })))).toEqual(use(model));
@@ -271,6 +271,23 @@ test.each([
   const file = edited(fixture("v3/measured-model.safetensors"), (header) => damage(header[name]));
   expectError(() => VaryingModel.load(file), FormatError, message);
 });
+
+test("a dynamic model of format v4 keeps what tells its state, and its report", () => {
+  const { inputs, initialOutputs, y: expected, report } = JSON.parse(fixture("v4/expected.json"))["observed-run"];
+  const plant = VaryingModel.load(fixture("v4/dynamic-model.safetensors"));
+  expect(relativeDistance(plant.simulate([0.6], inputs, { initialOutputs }), expected)).toBeLessThan(1e-5);
+  expect(plant.report).toMatchObject(report);
+});
+
+test.each(["state.spread", "state.landmarks", "state.limits"])(
+  "a dynamic model whose %s is damaged is refused",
+  (name) => {
+    const file = edited(fixture("v4/dynamic-model.safetensors"), (header) => {
+      header[name].shape = [header[name].shape[0] * header[name].shape[1], 1];
+    });
+    expectError(() => VaryingModel.load(file), FormatError, "state");
+  },
+);
 
 test("a varying model of format v2 takes any input, has no intervals, and can be reduced", async () => {
   const model = VaryingModel.load(fixture("v2/varying-model.safetensors"));
