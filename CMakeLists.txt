@@ -1,17 +1,21 @@
-cmake_minimum_required(VERSION 3.24)
+cmake_minimum_required(VERSION 4.4)
 project(modenet VERSION 0.1.0 LANGUAGES CXX)
 
 set(MODENET_LIBRARIES "" CACHE PATH "A prefix that holds Eigen and GoogleTest")
 set(MODENET_SANITIZE "" CACHE STRING "Native sanitizers, such as address,undefined or thread")
 option(MODENET_TESTS "Build the native tests" ${PROJECT_IS_TOP_LEVEL})
 
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "modenet needs GCC 16 or later, and this is GCC ${CMAKE_CXX_COMPILER_VERSION}.")
 endif()
 
 include(cmake/Dependencies.cmake)

@@ -23,7 +23,7 @@ if(MODENET_TESTS AND NOT EMSCRIPTEN)
   find_package(GTest QUIET CONFIG NO_SYSTEM_ENVIRONMENT_PATH PATHS ${MODENET_LIBRARIES})
   if(NOT GTest_FOUND)
     set(INSTALL_GTEST OFF)
-    FetchContent_Declare(googletest GIT_REPOSITORY https://github.com/google/googletest.git GIT_TAG v1.17.0
+    FetchContent_Declare(googletest GIT_REPOSITORY https://github.com/google/googletest.git GIT_TAG v1.18.0
                          GIT_SHALLOW ON)
     FetchContent_MakeAvailable(googletest)
   endif()

@@ -7,7 +7,7 @@ add_library(modenet STATIC ${MODENET_SOURCES})
 add_library(modenet::modenet ALIAS modenet)
 modenet_configure(modenet)
 set_target_properties(modenet PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_compile_features(modenet PUBLIC cxx_std_20)
+target_compile_features(modenet PUBLIC cxx_std_23)
 target_link_libraries(modenet PUBLIC Threads::Threads)
 target_include_directories(modenet INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp>
                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

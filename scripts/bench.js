@@ -36,7 +36,7 @@ await build({
   },
 });
 for (const [simd, ...flags] of [["simd128"], ["relaxed", "-mrelaxed-simd"]]) {
-  const options = ["-std=c++20", "-O3", "-msimd128", ...flags, "-Icpp", "--no-entry", "-Wno-version-check"];
+  const options = ["-std=c++23", "-O3", "-msimd128", ...flags, "-Icpp", "--no-entry", "-Wno-version-check"];
   run("em++", [...options, "bench/peak.cpp", "-o", path.join(output, `peak-${simd}.wasm`)], { env: toolchain().env });
 }
 run(process.execPath, [path.join(output, "run.js"), ...process.argv.slice(2)]);

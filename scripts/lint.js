@@ -26,7 +26,7 @@ function tidyFlags() {
     : ["build/wasm/_deps/eigen-src", "build/native/_deps/googletest-src/googletest/include"];
   const target = ["--target=wasm32-unknown-emscripten", `--sysroot=${sysroot()}`, "-msimd128"];
   const system = [path.join(sysroot(), "include/compat"), ...headers].flatMap((folder) => ["-isystem", folder]);
-  return ["-std=c++20", "-Icpp", ...target, ...system];
+  return ["-std=c++23", "-Icpp", ...target, ...system];
 }
 
 async function tidy() {

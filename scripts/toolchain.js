@@ -39,7 +39,7 @@ export function toolchain() {
   const selfContained = ownEmcc && !findConda() && findProgram("cmake");
   const libraries = selfContained
     ? undefined
-    : condaEnvironment("libraries", ["eigen=5.0.1", "gtest", "cmake", "ninja"], "CMake");
+    : condaEnvironment("libraries", ["eigen=5.0.1", "gtest", "cmake>=4.4", "ninja"], "CMake 4.4");
   if (libraries) bins.push(path.join(libraries, "bin"));
   env.PATH = [...bins, env.PATH].join(path.delimiter);
   const sysroot = () => path.join(emConfig("CACHE", env), "sysroot");
@@ -54,7 +54,7 @@ export function nativeToolchain() {
   const compiler =
     process.env.CXX ??
     findProgram("c++", "g++", "clang++") ??
-    path.join(condaEnvironment("compiler", ["cxx-compiler"], "a C++20 compiler"), "bin", "c++");
+    path.join(condaEnvironment("compiler", ["gcc=16", "gxx=16"], "GCC 16"), "bin", "c++");
   return { env: { ...env, CXX: compiler }, cmakeFlags };
 }
 
@@ -63,6 +63,6 @@ export function cCompiler() {
   return (
     process.env.CC ??
     findProgram("cc", "gcc", "clang") ??
-    path.join(condaEnvironment("compiler", ["cxx-compiler"], "a C compiler"), "bin", "cc")
+    path.join(condaEnvironment("compiler", ["gcc=16", "gxx=16"], "GCC 16"), "bin", "cc")
   );
 }

@@ -8,7 +8,7 @@ describe.runIf(process.env.CI)("a component's tests pass", () => {
     cpSync(new URL("component", import.meta.url), project, { recursive: true });
     await installTarball(project);
     // Jest's environment brings the jsdom that Vitest uses too.
-    await installTools(project, "jest@30.5.2", "jest-environment-jsdom@30.5.2", "vitest@4.1.12");
+    await installTools(project, "jest@30.5.2", "jest-environment-jsdom@30.5.2", "vitest@5.1.2");
   });
 
   async function expectPassed(...args) {

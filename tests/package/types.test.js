@@ -19,7 +19,7 @@ const source = `import { init, MatrixNet } from "modenet"; import { readCsv } fr
 
 beforeAll(async () => {
   await installTarball(project);
-  await installTools(project, `typescript@~${minimumOf("TypeScript")}.0`, "@types/node@20.19.43");
+  await installTools(project, `typescript@~${minimumOf("TypeScript")}.0`, "@types/node@26.6.13");
   for (const name of ["typed.ts", "typed.cts"]) writeFileSync(path.join(project, name), source);
 });
 

@@ -3,7 +3,7 @@ import { findBrowser, launchBrowser } from "../../scripts/browsers.js";
 import { serve } from "../../scripts/serve.js";
 import { buildWasmTargets } from "../../scripts/wasm.js";
 
-// In browsers, since Node 20 has no relaxed SIMD.
+// Each engine compiles relaxed SIMD in its own way.
 describe.each(["chromium", "firefox"].filter(findBrowser))("in %s, the product kernel", (name) => {
   let page;
   beforeAll(async () => {

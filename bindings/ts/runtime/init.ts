@@ -39,7 +39,7 @@ const relaxedTruncate = [0xfd, 0x81, 0x02];
 
 async function start(host: Host, options: InitOptions): Promise<Runtime> {
   if (typeof WebAssembly === "undefined" || !supports()) {
-    throw new Error("modenet needs WebAssembly with SIMD: Chrome 100, Firefox 114, Safari 16.4, Node 20 or later.");
+    throw new Error("modenet needs WebAssembly with SIMD: Chrome 100, Firefox 114, Safari 16.4, Node 26 or later.");
   }
   const reasons: string[] = [];
   const simd = options.simd !== "simd128" && supports(...relaxedTruncate) ? "relaxed" : "simd128";
