@@ -90,7 +90,8 @@ void expectSlopesOfLoss(const identification::Structure& structure, double drift
   for (Index state = structure.firstFed(); state < structure.steps() && structure.outputLags == 1; ++state)
     member.weightOf({Link::Kind::State, state, 0, Link::Kind::Step, state, 0}) =
         -0.3 - 0.2 * static_cast<double>(state);
-  member.redundancy = 1e-9;
+  // This keeps the starts near zero, and so away from the kinks at their limits.
+  member.redundancy = 100;
   ThreadPool pool(1);
   FreeRunProblem problem(member, signals, {30, 0, std::vector<double>(member.weights.size())}, pool);
   std::vector<double> theta = member.weights;

@@ -43,14 +43,22 @@ void differentiate(DynamicModel& model, const OperatingPoints& point, const doub
   *matrices = columns.transposed();
 }
 
+// A fit may leave a hidden state that drifts but that no output shows. The system is then at rest all the same.
 bool isAtRest(DynamicModel& model, const OperatingPoints& point, const double* inputs,
               const std::vector<double>& state) {
   std::vector<double> next(state.size());
   differentiate(model, point, inputs, state.data(), next.data(), nullptr);
-  for (Index i = 0; i < model.stateSize(); ++i) {
-    if (!(std::abs(next[i] - state[i]) <= restingStep * model.unitOf(i))) return false;
-  }
-  return true;
+  const Lags& lags = model.lags();
+  const auto rests = [&](bool onlyOutputs) {
+    for (Index i = 0; i < model.stateSize(); ++i) {
+      if (onlyOutputs && (i >= lags.firstTap() || i % lags.order() >= lags.outputs)) continue;
+      if (!(std::abs(next[i] - state[i]) <= restingStep * model.unitOf(i))) return false;
+    }
+    return true;
+  };
+  if (rests(false)) return true;
+  for (Index t = 0; t < settlingSteps && rests(true); ++t) model.advance(point, inputs, next.data());
+  return rests(true);
 }
 
 }  // namespace

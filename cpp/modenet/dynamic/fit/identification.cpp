@@ -46,6 +46,8 @@ constexpr Index usualMembers = 8;
 // where a loss says less, it stays within the second factor.
 constexpr double scoreToJoin = 2.5;
 constexpr double scoreToStay = 10;
+// Of the linear models, the lowest order is taken whose score is within this factor of the best.
+constexpr double scoreOfLowerOrder = 1.05;
 // Networks are used only if their scores are lower than the linear models' by this factor.
 constexpr double leastNetworkGain = 0.97;
 // A fold's networks are dropped if they are so many times as far off as its linear model, as when a run latches.
@@ -80,6 +82,8 @@ class Identification {
  private:
   [[nodiscard]] const Member& bestLinear() const { return ladder_[bestOf(ladder_, material_.search)]; }
 
+  [[nodiscard]] bool isExactlyLinear() const { return !options_.hidden && bestLinear().loss < lossOfExactModel; }
+
   [[nodiscard]] Index mostMembers() const { return options_.members.value_or(options_.outputLags ? 1 : usualMembers); }
 
   [[nodiscard]] DynamicModel modelOf(std::span<const Member> members, const Signals& signals) const {
@@ -103,7 +107,7 @@ class Identification {
   Task chooseTeam() {
     const double workOfStep = workOfNetworkIteration(workshop_, ladder_);
     const double iterations = std::clamp(workOfSearch / workOfStep, leastSearchIterations, mostSearchIterations);
-    const Index most = material_.isSampled() ? 1 : mostFolds;
+    const Index most = material_.isSampled() || isExactlyLinear() ? 1 : mostFolds;
     folds_ = static_cast<Index>(std::clamp(iterations / iterationsOfFold, 1.0, static_cast<double>(most)));
     workshop_.beginStage(FitStatus::Stage::Joint, 0.6, iterations * workOfStep);
     ladderScores_.resize(ladder_.size());
@@ -113,7 +117,10 @@ class Identification {
     const double networkError = material_.relativeError(networkSums_);
     const bool isLinear = team_.empty() || !(networkError < linearError) ||
                           networkScores_ > std::log(leastNetworkGain) * static_cast<double>(folds_);
-    if (isLinear) team_.assign(1, ladder_[std::ranges::min_element(ladderScores_) - ladderScores_.begin()]);
+    const double enough = std::ranges::min(ladderScores_) + std::log(scoreOfLowerOrder) * static_cast<double>(folds_);
+    Index lowest = 0;
+    while (ladderScores_[lowest] > enough) ++lowest;
+    if (isLinear) team_.assign(1, ladder_[lowest]);
     if (std::isinf(bestLinear().heldOutLoss)) co_return;
     job_.report.linearError = linearError;
     job_.report.heldOutError = isLinear ? linearError : networkError;
@@ -129,7 +136,7 @@ class Identification {
     ErrorSums linear(job_.channels.outputs);
     co_await addRunErrors(modelOf({&bestLinear(), 1}, search), material_, linear);
     linearSums_.merge(linear);
-    if (options_.hidden == 0 || options_.activation == Activation::Identity) co_return;
+    if (options_.hidden == 0 || options_.activation == Activation::Identity || isExactlyLinear()) co_return;
 
     std::vector<Member> found;
     co_await searchNetworks(workshop_, ladder_, iterations, found);

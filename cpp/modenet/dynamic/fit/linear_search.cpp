@@ -103,7 +103,7 @@ class LinearSearch {
       ladder.push_back(std::move(tried[bestOf(tried, signals_)]));
       if (options_.order) continue;
       if (score(ladder.back()) < leastLinearGain * score(ladder[best])) best = structure.hiddenStates;
-      if (structure.hiddenStates >= best + ordersPastTheBest) break;
+      if (structure.hiddenStates >= best + ordersPastTheBest || ladder.back().loss < lossOfExactModel) break;
       if (workshop_.work > end && structure.hiddenStates > std::min<Index>(best, 1)) break;
     }
   }

@@ -63,6 +63,8 @@ std::vector<Link> linksOf(const Structure& structure);
 inline constexpr double leastStateScale = 1e-3;
 // Records count as clean if a model follows them to within 3%.
 inline constexpr double lossOfCleanRecords = 1e-3;
+// A model that follows them to six digits leaves a larger one nothing to explain.
+inline constexpr double lossOfExactModel = 1e-12;
 // In steps, of a new state that is to follow the quick part of a response.
 inline constexpr double quickTimeConstant = 3;
 
