@@ -1,4 +1,5 @@
-import { cpSync } from "node:fs";
+import { cpSync, readFileSync, rmSync } from "node:fs";
+import path from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { emptyProject, installTarball, installTools, run, toolIn } from "./project.js";
 
@@ -12,8 +13,11 @@ describe.runIf(process.env.CI)("a component's tests pass", () => {
   });
 
   async function expectPassed(...args) {
-    const { stdout } = await run(process.execPath, args, project).catch((error) => error);
-    const { testResults, ...counts } = JSON.parse(stdout);
+    const report = path.join(project, "report.json");
+    rmSync(report, { force: true });
+    // A failed run leaves its report too, which says more than the exit code.
+    await run(process.execPath, [...args, `--outputFile=${report}`], project).catch(() => {});
+    const { testResults, ...counts } = JSON.parse(readFileSync(report, "utf8"));
     expect(counts, JSON.stringify(testResults)).toMatchObject({ success: true, numPassedTests: 3 });
   }
 

@@ -11,8 +11,7 @@ const workerPatienceMs = 10_000;
 
 function explainRefusedMemory(cause: Error): OutOfMemoryError {
   return new OutOfMemoryError(
-    `WebAssembly could not reserve its memory (${cause.message}). It takes about 10 GB of address space, though it ` +
-      "uses little of that. Under a limit such as `ulimit -v`, lift it, or run Node with --disable-wasm-trap-handler.",
+    `WebAssembly could not reserve its memory (${cause.message}). Lift any limit on address space, such as \`ulimit -v\`.`,
     { cause },
   );
 }
