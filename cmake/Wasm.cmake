@@ -8,9 +8,10 @@ file(GLOB MODENET_KERNEL_SOURCES CONFIGURE_DEPENDS cpp/modenet/kernels/*.cpp)
 set(MODENET_WARM_SOURCES
     core/thread_pool core/waiting dynamic/dynamic_model dynamic/fit/piece_run
     linalg/bidiagonal linalg/cholesky linalg/cholesky_blocks linalg/dense linalg/lq
-    linalg/square_svd network/batch_optimizer network/learner network/loss network/online_rule network/runner
+    linalg/square_svd network/augmentation network/batch_optimizer network/learner network/loss network/online_rule network/runner
     online/field_forecaster online/observed_range ops/pass
-    scaling/bulk scaling/scaling scaling/separable scaling/stream_window solve/gradient_descent tensor/splines
+    scaling/bulk scaling/scaling scaling/separable scaling/stream_window solve/eigenbasis
+    solve/gradient_descent solve/preconditioned_adam tensor/completion tensor/splines
     tensor/tensor_product varying/evaluation varying/fit/normal_equations varying/fit/site_probe
     varying/fit/unknowns varying/varying_model)
 list(TRANSFORM MODENET_WARM_SOURCES REPLACE ".+" "${PROJECT_SOURCE_DIR}/cpp/modenet/\\0.cpp")

@@ -60,7 +60,7 @@ val layersOf(MatrixNet& net) {
                    {"bias", layer.spec.bias},
                    {"residual", layer.spec.residual},
                    {"parameterCount", layer.size},
-                   {"aFirst", architecture.productsOf(layer).back().role == WeightRole::B}});
+                   {"aFirst", !layer.spec.window && architecture.productsOf(layer).back().role == WeightRole::B}});
   });
 }
 

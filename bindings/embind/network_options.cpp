@@ -7,6 +7,7 @@ namespace modenet::embind {
 namespace {
 
 constexpr std::array headNames{"dense", "bilinear", "cells"};
+constexpr std::array paddingNames{"same", "valid"};
 constexpr std::array presetNames{"fast", "accurate"};
 constexpr std::array scheduleNames{"linear", "cosine", "constant"};
 constexpr std::array balancedName{"balanced"};
@@ -16,6 +17,18 @@ Shape readShape(const Option& shape) {
   return shape.required(aShape).isNumber() ? Shape{shape.integer().value_or(0)} : shape.integers();
 }
 
+Shape readShapeIfGiven(const Option& shape) { return shape.given() ? readShape(shape) : Shape(); }
+
+WindowSpec readWindow(Options& options, const Option& size, std::optional<Pooling> pooling) {
+  WindowSpec window{.size = readShapeIfGiven(size), .stride = readShapeIfGiven(options["stride"]), .pooling = pooling};
+  if (size.given() && window.size.empty()) size.refuse("a size, such as 9 or [3, 3]");
+  window.padding = options["padding"].choice<Padding>(paddingNames).value_or(pooling ? Padding::Valid : Padding::Same);
+  if (pooling) return window;
+  window.channels = options["channels"].required("the number of filters").integer().value_or(0);
+  window.dilation = readShapeIfGiven(options["dilation"]);
+  return window;
+}
+
 LayerSpec readLayer(const Option& item, LayerSpec layer) {
   if (item.isList() || item.isNumber()) {
     layer.shape = readShape(item);
@@ -23,12 +36,33 @@ LayerSpec readLayer(const Option& item, LayerSpec layer) {
   }
   Options options(item);
   const Option shape = options["shape"];
+  const Option size = options["window"];
+  const auto pooling = options["pool"].choice<Pooling>(poolingNames);
+  if (size.given() || pooling) layer.window = readWindow(options, size, pooling);
+  if (pooling) layer = {.activation = Activation::Identity, .bias = false, .window = layer.window};
   layer.activation = options["activation"].choice<Activation>(activationNames).value_or(layer.activation);
   layer.bias = options["bias"].flag().value_or(layer.bias);
   layer.residual = options["residual"].flag().value_or(false);
   options.finish();
-  layer.shape = readShape(shape);
+  layer.shape = layer.window ? readShapeIfGiven(shape) : readShape(shape);
   return layer;
+}
+
+val optionsOfLayer(const LayerSpec& layer) {
+  val options = object({{"shape", layer.shape},
+                        {"activation", nameOf(layer.activation, activationNames)},
+                        {"bias", layer.bias},
+                        {"residual", layer.residual}});
+  if (!layer.window) return options;
+  const WindowSpec& window = *layer.window;
+  for (const auto& [name, sizes] :
+       {std::pair{"window", &window.size}, {"stride", &window.stride}, {"dilation", &window.dilation}}) {
+    if (!sizes->empty()) options.set(name, toValue(*sizes));
+  }
+  options.set("padding", toValue(nameOf(window.padding, paddingNames)));
+  options.set(window.pooling ? "pool" : "channels",
+              window.pooling ? toValue(nameOf(*window.pooling, poolingNames)) : toValue(window.channels));
+  return options;
 }
 
 void readOutput(const Option& output, NetworkSpec& spec) {
@@ -44,14 +78,12 @@ void readOutput(const Option& output, NetworkSpec& spec) {
   if (classes) requireValue(*classes >= 2, "output.classes", static_cast<double>(*classes), "at least 2");
 }
 
-std::optional<Augmentation> readAugmentation(const Option& augment) {
-  Augmentation result;
+std::optional<AugmentOptions> readAugmentation(const Option& augment) {
   if (!augment.given() || augment.isFlag())
-    return augment.flag().value_or(false) ? std::optional(result) : std::nullopt;
+    return augment.flag().value_or(false) ? std::optional(AugmentOptions()) : std::nullopt;
   Options options(augment);
-  result.shift = options["shift"].number().value_or(result.shift);
-  result.rotation = options["rotation"].number().value_or(result.rotation);
-  result.scale = options["scale"].number().value_or(result.scale);
+  const AugmentOptions result{options["shift"].number(), options["rotation"].number(), options["scale"].number(),
+                              options["gain"].number(), options["noise"].number()};
   options.finish();
   return result;
 }
@@ -114,6 +146,7 @@ FitOptions readFitOptions(const val& object) {
   Options options(object);
   FitOptions fit;
   readStepOptions(options, fit, &fit.balanceClasses);
+  fit.precondition = options["precondition"].flag();
   fit.epochs = options["epochs"].integer();
   fit.schedule = options["schedule"].choice<Schedule>(scheduleNames).value_or(fit.schedule);
   fit.warmup = options["warmup"].number();
@@ -127,12 +160,7 @@ FitOptions readFitOptions(const val& object) {
 }
 
 val toOptions(const NetworkSpec& spec, const MatrixNet::Options& options) {
-  const val layers = listOf(spec.layers, [](const LayerSpec& layer) {
-    return object({{"shape", layer.shape},
-                   {"activation", nameOf(layer.activation, activationNames)},
-                   {"bias", layer.bias},
-                   {"residual", layer.residual}});
-  });
+  const val layers = listOf(spec.layers, optionsOfLayer);
   const Property size = spec.classifies ? Property("classes", spec.output[0]) : Property("shape", spec.output);
   return object({{"input", spec.input},
                  {"layers", layers},

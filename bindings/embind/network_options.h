@@ -9,7 +9,8 @@
 namespace modenet::embind {
 
 inline constexpr std::array activationNames{"identity", "relu", "leakyRelu", "tanh", "sigmoid"};
-inline constexpr std::array layerKindNames{"dense", "bilinear"};
+inline constexpr std::array layerKindNames{"dense", "bilinear", "window", "pool"};
+inline constexpr std::array poolingNames{"max", "mean"};
 inline constexpr std::array optimizerNames{"adam", "sgd", "kaczmarz"};
 
 template <typename Enum>

@@ -10,6 +10,19 @@ namespace {
 
 constexpr std::array productAxisNames{"channels", "rows", "cols", "all"};
 
+val fromSlide(const Slide& slide) {
+  return object({{"from", slide.from},
+                 {"to", slide.to},
+                 {"size", slide.size},
+                 {"stride", slide.stride},
+                 {"dilation", slide.dilation},
+                 {"before", slide.before}});
+}
+
+val fromWindow(const Window& window) {
+  return object({{"channels", window.channels}, {"rows", fromSlide(window.rows)}, {"cols", fromSlide(window.cols)}});
+}
+
 // Gives each operation's kind, and what an exporter needs to know of it besides its shapes.
 struct Describe {
   const Architecture& architecture;
@@ -24,8 +37,20 @@ struct Describe {
                    {"axis", nameOf(product.role, productAxisNames)},
                    {"weights", nameOfWeightsAt(product.offset)}});
   }
+  val operator()(const Unfold& /*operation*/) const { return object({{"kind", "unfold"}}); }
+  val operator()(const WindowProduct& product) const {
+    return object({{"kind", "windowProduct"},
+                   {"window", fromWindow(product.window)},
+                   {"channels", product.channels},
+                   {"weights", nameOfWeightsAt(product.offset)}});
+  }
+  val operator()(const Pool& pool) const {
+    return object(
+        {{"kind", "pool"}, {"window", fromWindow(pool.window)}, {"pooling", nameOf(pool.pooling, poolingNames)}});
+  }
   val operator()(const BiasActivation& operation) const {
     return object({{"kind", "biasActivation"},
+                   {"sharing", operation.sharing},
                    {"activation", nameOf(operation.activation, activationNames)},
                    {"bias", operation.biasOffset ? nameOfWeightsAt(*operation.biasOffset) : val::undefined()}});
   }

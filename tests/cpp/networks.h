@@ -28,6 +28,16 @@ inline std::vector<NetworkSpec> everyKindOfNetwork() {
       }
     }
   }
+  const auto sliding = [](WindowSpec window, bool residual = false) {
+    return LayerSpec{{}, window.pooling ? Activation::Identity : Activation::Tanh, !window.pooling, residual, window};
+  };
+  specs.push_back(
+      {{6, 8}, {sliding({{3, 2}, 2, {2}}), sliding({{3}, 2, {}, {2}}, true), {{3, 2}, Activation::Tanh}}, {3}, true});
+  specs.push_back({{2, 11}, {sliding({{4}, 3, {3}}), sliding({.pooling = Pooling::Mean})}, {2, 2}});
+  specs.push_back({{2, 5, 6},
+                   {sliding({{2}, 3, {}, {}, Padding::Valid}), sliding({.size = {2}, .pooling = Pooling::Max})},
+                   {3},
+                   true});
   return specs;
 }
 

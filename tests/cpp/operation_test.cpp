@@ -15,6 +15,7 @@ using Numbers = std::vector<double>;
 std::vector<List> exampleLists() {
   const Extent image{2, 3, 4};
   const ModeProduct square(WeightRole::A, image, image);
+  const Window window{2, {3, 3, 3, 1, 1, 1}, {8, 4, 3, 2, 1, 0}};
   std::vector<List> lists{
       {ScaleInputs{{}, image}},
       {ModeProduct(WeightRole::Mix, image, {5, 3, 4})},
@@ -24,6 +25,10 @@ std::vector<List> exampleLists() {
       {ModeProduct(WeightRole::B, {1, 3, 4}, {3, 3, 2})},
       {ModeProduct(WeightRole::Dense, {1, 1, 6}, {1, 1, 4})},
       {BiasActivation{{}, image, Activation::Tanh, std::nullopt}},
+      {BiasActivation{{}, image, Activation::Tanh, 0, 12}},
+      {Unfold{{}, window}, WindowProduct{{}, window, 2}},
+      {Pool{{}, window, Pooling::Max}},
+      {Pool{{}, window, Pooling::Mean}},
       {Dropout{{}, image, 1}},
       {BeginResidual{{}, image}, square, EndResidual{{}, image}},
       {Flatten{{}, image}},

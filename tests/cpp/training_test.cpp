@@ -42,7 +42,7 @@ TEST(Training, EveryOptimizerLearnsAndAllocatesNothing) {
     MatrixNet net(classifier(), {}, pool);
     FitOptions options = lasting(4, optimizer);
     options.patience = 4;
-    options.augment = Augmentation{0.01, 1, 0.01};
+    options.augment = AugmentOptions{0.01, 1, 0.01};
     options.dropout = 0.05;
     const auto training = net.startFit(train.samples(), test.samples(), options);
     const std::size_t before = allocationCount();
@@ -50,6 +50,24 @@ TEST(Training, EveryOptimizerLearnsAndAllocatesNothing) {
     EXPECT_EQ(allocationCount(), before);
     EXPECT_GE(net.evaluate(test.samples()).correct, 85);
   }
+}
+
+TEST(Training, WindowsLearnPreconditionedAndAllocateNothing) {
+  const Stripes train(300);
+  const Stripes test(90, 2);
+  ThreadPool pool(3);
+  NetworkSpec spec = classifier();
+  spec.layers = {{.window = WindowSpec{.size = {3}, .channels = 8}},
+                 {.window = WindowSpec{.size = {2}, .pooling = Pooling::Max}}};
+  MatrixNet net(spec, {}, pool);
+  FitOptions options = lasting(6);
+  options.precondition = true;
+  options.augment = AugmentOptions{};
+  const auto training = net.startFit(train.samples(), {}, options);
+  const std::size_t before = allocationCount();
+  finish(*training);
+  EXPECT_EQ(allocationCount(), before);
+  EXPECT_GE(net.evaluate(test.samples()).correct, 85);
 }
 
 TEST(Training, RepeatsExactlyAndThreadsChangeOnlyRounding) {

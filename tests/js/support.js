@@ -106,6 +106,19 @@ export const networksToExport = [
   },
   { input: [5], layers: [], output: { shape: [2, 2], activation: "sigmoid" } },
   { input: [2, 4], layers: [[2, 4]], output: { classes: 3 }, head: "cells" },
+  { input: [3, 14, 17], output: { classes: 3 }, preset: "accurate" },
+  { input: [2, 61], output: { classes: 3 }, preset: "accurate", activation: "tanh" },
+  {
+    input: [9, 11],
+    layers: [
+      { window: [2, 3], channels: 3, dilation: [3, 2], stride: [1, 2], bias: false },
+      { pool: "mean", window: 3, stride: 2, padding: "same" },
+      [2, 6, 5],
+      { window: 3, channels: 4, padding: "valid" },
+      { pool: "max" },
+    ],
+    output: { shape: [2] },
+  },
 ];
 
 /** A simulated low-pass filter, whose every column spans decades; and some rows to ask, within its ranges and far outside. */

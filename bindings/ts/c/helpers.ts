@@ -14,6 +14,58 @@ static inline void NAME(float* y, const float* a, const float* b, int rows, int 
 }`,
 ] as const;
 
+const windowFields = `/* A window is its channels, and then for its rows and its columns: the input's length, the output's, the window's size,
+   its stride, its dilation and the padding before. */`;
+
+const overPositions = (channels: string, statements: string) => `  const int* down = window + 1;
+  const int* across = window + 7;
+  for (int k = 0; k < ${channels}; ++k) {
+    for (int row = 0; row < down[1]; ++row) {
+      for (int col = 0; col < across[1]; ++col) {
+${statements}
+      }
+    }
+  }`;
+
+const overTaps = (statements: string) => `        for (int i = 0; i < down[2]; ++i) {
+          const int r = row * down[3] + i * down[4] - down[5];
+          for (int j = 0; j < across[2] && r >= 0 && r < down[0]; ++j) {
+            const int c = col * across[3] + j * across[4] - across[5];
+            if (c < 0 || c >= across[0]) continue;
+${statements}
+          }
+        }`;
+
+export const convolve = [
+  "convolve",
+  `${windowFields}
+static inline void NAME(float* y, const float* x, const float* weights, int channels, const int* window) {
+${overPositions(
+  "channels",
+  `        float sum = 0.0f;
+${overTaps(`            for (int m = 0; m < window[0]; ++m)
+              sum += weights[((k * down[2] + i) * window[0] + m) * across[2] + j] * x[(m * down[0] + r) * across[0] + c];`)}
+        *y++ = sum;`,
+)}
+}`,
+] as const;
+
+export const pool = [
+  "pool",
+  `${windowFields}
+static inline void NAME(float* y, const float* x, int takes_most, const int* window) {
+${overPositions(
+  "window[0]",
+  `        float sum = 0.0f, count = 0.0f, most = -HUGE_VALF;
+${overTaps(`            const float value = x[(k * down[0] + r) * across[0] + c];
+            sum += value;
+            count += 1.0f;
+            most = value > most ? value : most;`)}
+        *y++ = takes_most ? most : sum / count;`,
+)}
+}`,
+] as const;
+
 export const clamp = [
   "clamp",
   `/* NaN stays NaN. */

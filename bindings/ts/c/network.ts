@@ -1,8 +1,8 @@
 import type { MatrixNet } from "../network/matrix-net.js";
-import type { Operation, OperationFields } from "../network/operations.js";
+import type { Operation, OperationFields, Window } from "../network/operations.js";
 import type { Activation, Weights } from "../network/types.js";
 import { sizeOf } from "../tensor.js";
-import { multiply, softmax } from "./helpers.js";
+import { convolve, multiply, pool, softmax } from "./helpers.js";
 import { scaleInputs, unscaleOutputs } from "./scaling.js";
 import type { Source } from "./source.js";
 
@@ -46,6 +46,19 @@ function modeProduct({ axis, weights, input, output }: Operation<"modeProduct">,
   return y;
 }
 
+/** As the helpers take it. */
+function tableOf({ channels, rows, cols }: Window, { source }: Context): string {
+  const numbers = [rows, cols].flatMap(({ from, to, size, stride, dilation, before }) => [
+    from,
+    to,
+    size,
+    stride,
+    dilation,
+    before,
+  ]);
+  return source.table(`window${source.body.length}`, [channels, ...numbers], "int");
+}
+
 /** Each adds one operation's statements, and returns the array that holds its result. */
 const writers: {
   [Kind in keyof OperationFields]: (operation: Operation<Kind>, x: string, context: Context) => string;
@@ -57,8 +70,23 @@ const writers: {
     return y;
   },
   modeProduct,
-  biasActivation({ activation, bias, output }, x, { source, pointerTo }) {
-    if (bias) source.forEach(sizeOf(output), `${x}[i] += ${pointerTo(bias).replace(/.* .*/, "($&)")}[i]`);
+  unfold: (_, x) => x,
+  windowProduct({ window, channels, weights, output }, x, context) {
+    const y = otherThan(x, sizeOf(output), context);
+    const call = context.source.call(convolve, y, x, context.pointerTo(weights), channels, tableOf(window, context));
+    context.source.body.push(`${call};`);
+    return y;
+  },
+  pool({ window, pooling, output }, x, context) {
+    const y = otherThan(x, sizeOf(output), context);
+    context.source.body.push(
+      `${context.source.call(pool, y, x, Number(pooling === "max"), tableOf(window, context))};`,
+    );
+    return y;
+  },
+  biasActivation({ activation, bias, sharing, output }, x, { source, pointerTo }) {
+    const own = sharing > 1 ? `i / ${sharing}` : "i";
+    if (bias) source.forEach(sizeOf(output), `${x}[i] += ${pointerTo(bias).replace(/.* .*/, "($&)")}[${own}]`);
     if (activation !== "identity") source.forEach(sizeOf(output), `${x}[i] = ${activations[activation](`${x}[i]`)}`);
     return x;
   },

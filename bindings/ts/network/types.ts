@@ -18,6 +18,29 @@ export interface LayerOptions {
   residual?: boolean;
 }
 
+/** A convolution. Its sizes are one number, or `[rows, cols]`. */
+export interface WindowOptions extends Omit<LayerOptions, "shape"> {
+  /** One number slides along the steps of `[channels, steps]`, and is a square on `[channels, rows, cols]`. */
+  window: Shape | number;
+  channels: number;
+  /** Default: 1. */
+  stride?: Shape | number;
+  /** The distance between its taps. Default: 1. */
+  dilation?: Shape | number;
+  /** Default: `"same"`, which pads with zeros. */
+  padding?: "same" | "valid";
+}
+
+export interface PoolOptions {
+  pool: "max" | "mean";
+  /** Default: all the positions, which leaves a vector of the channels. */
+  window?: Shape | number;
+  /** Default: the window's size. */
+  stride?: Shape | number;
+  /** Default: `"valid"`. */
+  padding?: "same" | "valid";
+}
+
 export interface ClassOutput {
   classes: number;
 }
@@ -33,7 +56,7 @@ export interface MatrixNetOptions<Kind extends Output = Output> {
   input: Shape | number;
   output: Kind & { activation?: Activation };
   /** The hidden layers. Default: the preset's. */
-  layers?: readonly (Shape | number | LayerOptions)[];
+  layers?: readonly (Shape | number | LayerOptions | WindowOptions | PoolOptions)[];
   /** Chooses the layers when none are given. Default: `"fast"`. */
   preset?: "fast" | "accurate";
   /** `"cells"` has no weights, and reads the last layer's diagonal. Default: dense, or bilinear for large matrices. */
@@ -57,13 +80,18 @@ export interface PaperOptions {
   seed?: number;
 }
 
+/** The largest random changes to a sample. */
 export interface AugmentOptions {
-  /** As a share of the height and width. Default: 0.06. */
+  /** As a share of the height and width, or of a series' length. Default: 0.06. */
   shift?: number;
-  /** In degrees. Default: 10. */
+  /** In degrees. Any but 0 says that the samples are images. Default: 10, or 0 for a series. */
   rotation?: number;
-  /** As a share of the size. Default: 0.1. */
+  /** A stretch, as a share of the size. Default: 0.1. */
   scale?: number;
+  /** A factor on each channel's departure from its mean, less 1. Default: 0.1 for a series, or 0. */
+  gain?: number;
+  /** Added to each value, in the spreads of the data. Default: 0.1 for a series, or 0. */
+  noise?: number;
 }
 
 export interface PartialFitOptions {
@@ -84,6 +112,8 @@ export interface PartialFitOptions {
 
 export interface FitOptions extends Omit<PartialFitOptions, "classWeights">, JobOptions<FitProgress> {
   epochs?: number;
+  /** Takes Adam's steps in the eigenbases of the gradients. Default: true where that costs little beside a batch. */
+  precondition?: boolean;
   /** How the rate falls after the warm-up. Default: `"linear"`. */
   schedule?: "linear" | "cosine" | "constant";
   /** The share of the steps over which the rate rises. */
@@ -166,13 +196,13 @@ export type Weights = Record<string, Tensor<Float32Array>>;
 export interface MatrixNetConfig<Kind extends Output = Output> extends Omit<MatrixNetOptions, "output"> {
   input: Shape;
   output: (Kind extends ClassOutput ? ClassOutput : { shape: Shape }) & { activation?: Activation };
-  layers: (Required<LayerOptions> & { shape: Shape })[];
+  layers: (Required<LayerOptions> & { shape: Shape } & Partial<WindowOptions & PoolOptions>)[];
 }
 
 /** A layer or the head. */
 export interface LayerInfo {
   name: string;
-  kind: "dense" | "bilinear";
+  kind: "dense" | "bilinear" | "window" | "pool";
   shape: number[];
   activation: Activation;
   bias: boolean;

@@ -1,6 +1,6 @@
 import { outputShapeOf } from "../export/model.js";
 import type { MatrixNet } from "../network/matrix-net.js";
-import type { Operation, OperationFields } from "../network/operations.js";
+import type { Operation, OperationFields, Slide, Window } from "../network/operations.js";
 import type { Activation, Weights } from "../network/types.js";
 import { sizeOf } from "../tensor.js";
 import type { Graph } from "./graph.js";
@@ -52,14 +52,50 @@ function modeProduct({ axis, weights, input, output }: Operation<"modeProduct">,
   }
 }
 
+const paddingAfter = ({ from, to, size, stride, dilation, before }: Slide) =>
+  Math.max((to - 1) * stride + (size - 1) * dilation + 1 - from - before, 0);
+
+/** A node that slides a window over `x`. */
+function slide(graph: Graph, type: string, { channels, rows, cols }: Window, x: string, ...weights: string[]): string {
+  return graph.node(type, [graph.reshape(x, [channels, rows.from, cols.from]), ...weights], {
+    kernel_shape: [rows.size, cols.size],
+    strides: [rows.stride, cols.stride],
+    pads: [rows.before, cols.before, paddingAfter(rows), paddingAfter(cols)],
+    ...(type === "Conv" && { dilations: [rows.dilation, cols.dilation] }),
+  });
+}
+
+function windowProduct({ window, channels, weights, output }: Operation<"windowProduct">, x: string, context: Context) {
+  const { graph, source } = context;
+  const stored = source.get(weights, [channels, window.rows.size, window.channels, window.cols.size]);
+  return graph.reshape(
+    slide(graph, "Conv", window, x, graph.node("Transpose", [stored], { perm: [0, 2, 1, 3] })),
+    output,
+  );
+}
+
+function biasActivation(
+  { activation, bias, sharing, output }: Operation<"biasActivation">,
+  x: string,
+  context: Context,
+) {
+  const { graph, source } = context;
+  const [channels, rows, cols] = output;
+  const shape = [channels, sharing > cols ? 1 : rows, sharing > 1 ? 1 : cols];
+  return graph.node(operators[activation], [bias ? graph.node("Add", [x, source.get(bias, shape)]) : x]);
+}
+
 /** Each adds one operation to the graph. Between them, values are [batch, channels, rows, cols]. */
 const writers: {
   [Kind in keyof OperationFields]: (operation: Operation<Kind>, x: string, context: Context) => string;
 } = {
   scaleInputs: ({ output }, x, { graph, scaling }) => graph.reshape(scaleInputs(graph, scaling, x), output),
   modeProduct,
-  biasActivation: ({ activation, bias, output }, x, { graph, source }) =>
-    graph.node(operators[activation], [bias ? graph.node("Add", [x, source.get(bias, output)]) : x]),
+  unfold: (_, x) => x,
+  windowProduct,
+  pool: ({ window, pooling, output }, x, { graph }) =>
+    graph.reshape(slide(graph, pooling === "max" ? "MaxPool" : "AveragePool", window, x), output),
+  biasActivation,
   dropout: (_, x) => x,
   beginResidual(_, x, context) {
     context.skipped = x;

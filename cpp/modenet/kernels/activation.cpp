@@ -19,6 +19,12 @@ void addBiasThen(T* values, const T* bias, BlockShape shape, const Function& fun
   }
   const Index rowSize = shape.samples * shape.cols;
   for (Index row = 0; row < shape.rows; ++row, values += rowSize, bias += shape.cols) {
+    if (shape.cols == 1) {
+      simd::forEachPacket<T>(rowSize, [=, offset = *bias]<typename P>(P, Index i) {
+        simd::store(values + i, function(simd::load<P>(values + i) + offset));
+      });
+      continue;
+    }
     simd::forEachOverlappingPacket<T>(shape.cols, [=]<typename P>(P, Index col, auto unlessDone) {
       const P offset = simd::load<P>(bias + col);
       T* value = values + col;
@@ -40,6 +46,20 @@ void applyChainRule(T* to, const T* from, const T* outputs, T* sampleSums, Block
   }
   const Index rowSize = shape.samples * shape.cols;
   for (Index row = 0; row < shape.rows; ++row, sampleSums += shape.cols) {
+    if (shape.cols == 1) {
+      simd::Packet<T> sums{};
+      simd::forEachPacket<T>(rowSize, [=, &sums]<typename P>(P packet, Index i) {
+        const P value = at(packet, row * rowSize + i);
+        simd::store(to + row * rowSize + i, value);
+        if constexpr (std::is_same_v<P, T>) {
+          *sampleSums += value;
+        } else {
+          sums += value;
+        }
+      });
+      *sampleSums += simd::sum(sums);
+      continue;
+    }
     simd::forEachOverlappingPacket<T>(shape.cols, [=]<typename P>(P sum, Index col, auto unlessDone) {
       const Index first = row * rowSize + col;
       MODENET_KEEP_ROLLED

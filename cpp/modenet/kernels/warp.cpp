@@ -23,7 +23,7 @@ struct Position {
 Position locate(P coordinate, Index size) {
   const P inside = simd::atMost(simd::atLeast(coordinate, P{}), simd::broadcast<P>(static_cast<float>(size - 1)));
   const P below = (simd::atLeast(inside - 0.5F, P{}) + integerBias) - integerBias;
-  const P cell = simd::atMost(below, simd::broadcast<P>(static_cast<float>(size - 2)));
+  const P cell = simd::atMost(below, simd::broadcast<P>(static_cast<float>(std::max<Index>(size - 2, 0))));
   return {cell, inside - cell};
 }
 
@@ -65,7 +65,7 @@ void warp(float* to, const Source* from, Index rows, Index cols, const Affine& m
       const auto biased = std::bit_cast<simd::Integers>(y.cell * static_cast<float>(cols) + x.cell + integerBias);
       const auto at = std::bit_cast<std::array<std::int32_t, 4>>(biased & 0x7fffff);
       const P upper = blendPairs(from, at, x.fraction);
-      const P lower = blendPairs(from + cols, at, x.fraction);
+      const P lower = rows > 1 ? blendPairs(from + cols, at, x.fraction) : upper;
       const P value = simd::multiplyAdd(lower - upper, y.fraction, upper);
       if (col + 4 <= cols) {
         simd::store(to + col, value);

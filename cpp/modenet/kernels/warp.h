@@ -14,7 +14,7 @@ struct Affine {
   float colShift = 0;
 };
 
-// Resamples a contiguous image of at least 2×2 bytes or floats bilinearly. Its edge extends outwards.
+// Resamples a contiguous image of bytes or floats, at least 2 wide, bilinearly. Its edge extends outwards.
 template <typename Source>
 void warp(float* to, const Source* from, Index rows, Index cols, const Affine& map);
 

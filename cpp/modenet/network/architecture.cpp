@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "modenet/core/error.h"
+#include "modenet/network/window_layout.h"
 
 namespace modenet {
 namespace {
@@ -57,9 +58,11 @@ Architecture::Architecture(NetworkSpec spec)
     requireValue(output_.size() >= 2, "output.classes", static_cast<double>(output_.size()), "at least 2");
   footprint_.widest = input_.size();
   operations_.emplace_back(ScaleInputs{{}, input_});
-  for (const LayerSpec& layer : spec_.layers)
+  for (LayerSpec& layer : spec_.layers) {
     addLayer(layer, join({"layers[", layers_.size(), "]"}),
              spec_.head == Head::Cells && &layer == &spec_.layers.back());
+    layer.shape = layers_.back().spec.shape;
+  }
   if (spec_.head != Head::Cells) {
     addLayer({headShape(spec_, output_), spec_.headActivation, spec_.headBias}, "output", true);
     flatten();
@@ -75,38 +78,89 @@ Architecture::Architecture(NetworkSpec spec)
   for (const Layer& layer : layers_) forwardCost_ += costOfValue * static_cast<double>(layer.output.size());
 }
 
-void Architecture::addLayer(const LayerSpec& spec, const std::string& name, bool isLast) {
+void Architecture::addLayer(LayerSpec spec, const std::string& name, bool isLast) {
   const Extent in = layers_.empty() ? input_ : layers_.back().output;
+  const Shape& before = layers_.empty() ? spec_.input : layers_.back().spec.shape;
+  WindowLayout layout;
+  if (spec.window) {
+    layout = layOut(*spec.window, before, name);
+    if (!spec.shape.empty() && spec.shape != layout.output) {
+      fail(ErrorKind::Shape,
+           {name, " has the shape ", describe(spec.shape), ", but its window gives ", describe(layout.output), "."});
+    }
+    spec.shape = layout.output;
+  }
   const Extent out = Extent::of(spec.shape, name);
   if (spec.residual && in != out) {
-    const Shape& before = layers_.empty() ? spec_.input : layers_.back().spec.shape;
     fail(ErrorKind::Shape, {name, " is residual, so its shape ", describe(spec.shape), " must be that of its input, ",
                             describe(before), "."});
   }
   Layer layer{spec, in, out, parameterCount_};
   layer.firstOperation = std::ssize(operations_);
   if (spec.residual) operations_.emplace_back(BeginResidual{{}, in});
-
-  std::vector<ModeProduct> products;
-  if (spec.kind() == LayerKind::Dense) {
-    flatten();
-    products.emplace_back(WeightRole::Dense, in.flat(), out);
+  if (spec.window) {
+    addWindow(*spec.window, layout.window, name);
   } else {
-    products = bilinearProducts(in, out, isAFirstCheaper(in, out, layers_.empty()));
+    addProducts(layer, name);
   }
-  allocate(products, name);
-  for (const ModeProduct& product : products) operations_.emplace_back(product);
 
-  if (spec.bias) layer.biasOffset = addBlock(WeightRole::Bias, spec.shape, 1);
+  // A window's channel has one bias for all its positions.
+  const Shape biasShape = spec.window ? Shape{spec.shape[0]} : spec.shape;
+  if (spec.bias) layer.biasOffset = addBlock(WeightRole::Bias, biasShape, 1);
   if (spec.bias || spec.activation != Activation::Identity) {
-    operations_.emplace_back(
-        BiasActivation{{}, out, spec.activation, spec.bias ? std::optional(layer.biasOffset) : std::nullopt});
+    operations_.emplace_back(BiasActivation{{},
+                                            out,
+                                            spec.activation,
+                                            spec.bias ? std::optional(layer.biasOffset) : std::nullopt,
+                                            spec.window ? out.size() / biasShape[0] : 1});
   }
-  if (!isLast) operations_.emplace_back(Dropout{{}, out, layers_.size()});
+  // The layer before a pooling has had its dropout.
+  if (!isLast && spec.kind() != LayerKind::Pool) operations_.emplace_back(Dropout{{}, out, layers_.size()});
   if (spec.residual) operations_.emplace_back(EndResidual{{}, out});
   layer.size = parameterCount_ - layer.offset;
   layer.endOperation = std::ssize(operations_);
   layers_.push_back(std::move(layer));
+}
+
+void Architecture::addProducts(const Layer& layer, const std::string& name) {
+  std::vector<ModeProduct> products;
+  if (layer.spec.kind() == LayerKind::Dense) {
+    flatten();
+    products.emplace_back(WeightRole::Dense, layer.input.flat(), layer.output);
+  } else {
+    products = bilinearProducts(layer.input, layer.output, isAFirstCheaper(layer.input, layer.output, layers_.empty()));
+  }
+  allocate(products, name);
+  for (const ModeProduct& product : products) operations_.emplace_back(product);
+}
+
+void Architecture::addWindow(const WindowSpec& spec, const Window& window, const std::string& name) {
+  if (spec.pooling) {
+    operations_.emplace_back(Pool{{}, window, *spec.pooling});
+    widenTo(static_cast<double>(window.input().size()), name);
+    if (spec.size.empty()) flatten();
+    return;
+  }
+  const auto [channels, rows, cols, ofSeries] = window;
+  widenTo(static_cast<double>(channels * rows.from) * static_cast<double>(cols.size) * static_cast<double>(cols.to),
+          name);
+  Shape shape{spec.channels, channels, cols.size};
+  if (!ofSeries) shape.insert(shape.begin() + 1, rows.size);
+  const Index offset = addBlock(WeightRole::Window, shape, 1);
+  const WindowProduct product{{}, window, spec.channels, offset};
+  blocks_.back().fanIn = product.fanIn();
+  widenTo(static_cast<double>(product.output().size()), name);
+  multiplyAdds_ += product.multiplyAdds();
+  operations_.emplace_back(Unfold{{}, window});
+  operations_.emplace_back(product);
+}
+
+void Architecture::widenTo(double values, const std::string& name) {
+  const double widest = std::max(values, static_cast<double>(footprint_.widest));
+  if (widest * static_cast<double>(layers_.size() + 2) > maxValuesInPass)
+    fail(ErrorKind::Shape,
+         {name, " takes the network past the limit of ", maxValuesInPass, " activations for a sample."});
+  footprint_.widest = static_cast<Index>(widest);
 }
 
 // Gives the products their weights. Those keep the order mix, A, B whichever product comes first.
@@ -115,13 +169,7 @@ void Architecture::allocate(std::vector<ModeProduct>& products, const std::strin
     const auto product = std::ranges::find(products, role, &ModeProduct::role);
     if (product == products.end()) continue;
     product->offset = addBlock(role, weightShape(*product), product->from);
-    const double values = product->multiplyAdds() / static_cast<double>(product->from);
-    const double widest = std::max(values, static_cast<double>(footprint_.widest));
-    if (widest * static_cast<double>(layers_.size() + 2) > maxValuesInPass) {
-      fail(ErrorKind::Shape,
-           {name, " takes the network past the limit of ", maxValuesInPass, " activations for a sample."});
-    }
-    footprint_.widest = static_cast<Index>(widest);
+    widenTo(product->multiplyAdds() / static_cast<double>(product->from), name);
     multiplyAdds_ += product->multiplyAdds();
   }
 }
@@ -171,16 +219,20 @@ Index Architecture::blockCapacity() const {
   constexpr Index mostValuesForTile = 32768;
   // More gain nothing, and a batch is seldom larger.
   constexpr Index mostSamples = 64;
+  // A window's products take a row at a time, and need several samples to make that long.
+  constexpr Index valuesForWindows = 44'000;
   // Every block streams all the weights once, so a network that is mostly weights wants more samples.
-  const Index values = std::max(valuesInCache, parameterCount_ / 4);
+  const Index values = std::max(spec_.hasWindows() ? valuesForWindows : valuesInCache, parameterCount_ / 4);
   const Index fewest = std::clamp<Index>(mostValuesForTile / footprint_.widest, 1, samplesInTile);
-  return std::clamp(values / footprint_.widest, fewest, mostSamples);
+  const Index samples = std::clamp(values / footprint_.widest, fewest, mostSamples);
+  // Whole groups of four fill the packets of a window's rows.
+  return spec_.hasWindows() && samples > samplesInTile ? samples / samplesInTile * samplesInTile : samples;
 }
 
 std::string Architecture::nameOf(Index layer) const { return isHead(layer) ? "head" : join({"layers.", layer}); }
 
 std::string Architecture::nameOf(const WeightBlock& block) const {
-  constexpr std::array roles{"mix", "a", "b", "weight", "bias"};
+  constexpr std::array roles{"mix", "a", "b", "weight", "bias", "weight"};
   return join({nameOf(block.layer), ".", roles[static_cast<std::size_t>(block.role)]});
 }
 

@@ -77,7 +77,10 @@ class Architecture {
   [[nodiscard]] bool isHead(Index layer) const { return layer == std::ssize(spec_.layers); }
 
  private:
-  void addLayer(const LayerSpec& spec, const std::string& name, bool isLast);
+  void addLayer(LayerSpec spec, const std::string& name, bool isLast);
+  void addProducts(const Layer& layer, const std::string& name);
+  void addWindow(const WindowSpec& spec, const Window& window, const std::string& name);
+  void widenTo(double values, const std::string& name);
   void allocate(std::vector<ModeProduct>& products, const std::string& name);
   Index addBlock(WeightRole role, Shape shape, Index fanIn);
   void flatten();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "modenet/core/set_up.h"
 
@@ -14,6 +15,9 @@ constexpr double biasRate = 0.3;
 // A step of one size in every weight moves a unit the further, the more inputs it has. Up to this many, it is taken
 // whole.
 constexpr double fanInAtFullRate = 32;
+
+// Preconditioning saves about a third of the steps, and so pays while it adds no more than this share to each.
+constexpr double affordableShare = 0.5;
 
 double rateOf(const WeightBlock& block, bool isHead) {
   if (block.role == WeightRole::Bias) return biasRate;
@@ -29,6 +33,34 @@ MODENET_SET_UP std::vector<GradientDescent<float>::Group> groupsOf(const Archite
         {block.offset, block.size, rateOf(block, architecture.isHead(block.layer)), block.role != WeightRole::Bias});
   }
   return groups;
+}
+
+// The axes along which a block's weights are correlated: one for the outputs, and those of what they read.
+Shape axesOf(const WeightBlock& block, Extent input) {
+  if (block.role == WeightRole::Bias) return {};
+  if (block.role == WeightRole::Dense) return {block.shape[0], input.channels, input.rows, input.cols};
+  if (block.role != WeightRole::Window) return {block.shape.end() - 2, block.shape.end()};
+  // Axes that are taken together show more, so a window's last ones are, as far as they fit.
+  Shape axes = block.shape;
+  while (axes.size() > 2 && axes.back() * axes.end()[-2] <= PreconditionedAdam::longestAxis) {
+    axes.end()[-2] *= axes.back();
+    axes.pop_back();
+  }
+  return axes;
+}
+
+MODENET_SET_UP std::vector<PreconditionedAdam::Array> arraysOf(const Architecture& architecture) {
+  std::vector<PreconditionedAdam::Array> arrays;
+  auto groups = groupsOf(architecture);
+  for (auto group = groups.begin(); const WeightBlock& block : architecture.blocks()) {
+    const Shape axes = axesOf(block, architecture.layers()[block.layer].input);
+    // A bilinear layer has a matrix for each channel.
+    const Index end = group->offset + group->size;
+    if (!axes.empty()) group->size = std::ranges::fold_left(axes, 1, std::multiplies());
+    for (; group->offset < end; group->offset += group->size) arrays.push_back({*group, axes});
+    ++group;
+  }
+  return arrays;
 }
 
 }  // namespace
@@ -50,6 +82,15 @@ void BatchOptimizer::reserve(Runners& runners, Index batchSize) {
   runners.reserve(count, batchSize);
   descent_.gradient().reserve(count);
   if (std::ssize(shareTotals_) < count) shareTotals_.resize(count);
+}
+
+MODENET_SET_UP void BatchOptimizer::precondition(const StepSettings& settings) {
+  preconditioned_.reset();
+  if (settings.optimizer != Optimizer::Adam || settings.precondition == false) return;
+  const std::vector<PreconditionedAdam::Array> arrays = arraysOf(model_->architecture);
+  const double work = sampleCost_ * static_cast<double>(settings.batchSize);
+  if (settings.precondition.value_or(PreconditionedAdam::costOf(arrays) <= affordableShare * work))
+    preconditioned_.emplace(arrays);
 }
 
 Totals BatchOptimizer::accumulate(Runners& runners, const Samples& samples, Selection selection,
@@ -75,13 +116,14 @@ Totals BatchOptimizer::accumulate(Runners& runners, const Samples& samples, Sele
 }
 
 bool BatchOptimizer::apply(ThreadPool& pool, const StepSettings& settings, double rateFactor) {
-  const bool finite = descent_.step(model_->weights.data(),
-                                    {.adaptive = settings.optimizer == Optimizer::Adam,
-                                     .rate = settings.learningRate * rateFactor,
-                                     .momentum = settings.momentum,
-                                     .weightDecay = settings.weightDecay,
-                                     .gradientScale = weight_ / batch_.samples},
-                                    pool);
+  const GradientDescent<float>::Step step{.adaptive = settings.optimizer == Optimizer::Adam,
+                                          .rate = settings.learningRate * rateFactor,
+                                          .momentum = settings.momentum,
+                                          .weightDecay = settings.weightDecay,
+                                          .gradientScale = weight_ / batch_.samples};
+  float* weights = model_->weights.data();
+  const bool finite = preconditioned_ ? preconditioned_->step(weights, descent_.gradient(), step, pool)
+                                      : descent_.step(weights, step, pool);
   interrupt();
   return finite;
 }

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "modenet/network/fit_options.h"
 #include "modenet/network/runner.h"
-#include "modenet/solve/gradient_descent.h"
+#include "modenet/solve/preconditioned_adam.h"
 
 namespace modenet {
 
@@ -16,6 +17,10 @@ class BatchOptimizer {
 
   // Allocates all that batches of this size need.
   void reserve(Runners& runners, Index batchSize);
+
+  // Starts a preconditioner if these settings call for one, and ends any other. It has its own running means, and lasts
+  // for one fit, so it is no part of the state that is saved.
+  void precondition(const StepSettings& settings);
 
   // Adds some samples of a batch to its gradient. A batch may take several calls.
   Totals accumulate(Runners& runners, const Samples& samples, Selection selection, const Objective& objective,
@@ -41,6 +46,7 @@ class BatchOptimizer {
   Model* model_;
   double sampleCost_;
   GradientDescent<float> descent_;
+  std::optional<PreconditionedAdam> preconditioned_;
   std::vector<Totals> shareTotals_;
   Totals batch_;
   double weight_ = 1;

@@ -36,7 +36,6 @@ void validate(const StepOptions& options, const NetworkSpec& spec, Optimizer opt
   requireApplies(options.weightDecay.has_value(), !online, "weightDecay", "optimizers \"adam\" and \"sgd\"");
   requireApplies(options.labelSmoothing.has_value(), spec.classifies, "labelSmoothing", "classifiers");
   requireApplies(!options.classWeights.empty(), spec.classifies, "classWeights", "classifiers");
-  if (options.augment) options.augment->validate(spec.input);
   if (options.classWeights.empty()) return;
   if (std::ssize(options.classWeights) != spec.output[0]) {
     fail(ErrorKind::Shape,
@@ -83,8 +82,11 @@ StepSettings resolve(const StepOptions& options, const Architecture& architectur
       .momentum = options.momentum.value_or(0.9),
       .weightDecay =
           options.weightDecay.value_or(optimizer == Optimizer::Adam && !stream ? (regularises ? 0.1 : 0.01) : 0),
+      .precondition = stream ? false : options.precondition,
       .smoothing = options.smoothing.value_or(0.95),
-      .objective = {options.augment, static_cast<float>(options.dropout.value_or(0)),
+      .objective = {options.augment.transform(
+                        [&](const auto& augment) { return Augmentation(augment, architecture.spec()); }),
+                    static_cast<float>(options.dropout.value_or(0)),
                     static_cast<float>(options.labelSmoothing.value_or(regularises ? 0.02 : 0)), options.classWeights},
       .isBold = options.learningRate.value_or(0) > usualRate(optimizer, batchSize, Regime::Fit)};
 }

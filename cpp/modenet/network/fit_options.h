@@ -19,8 +19,9 @@ struct StepOptions {
   std::optional<double> learningRate;
   std::optional<double> momentum;
   std::optional<double> weightDecay;
-  std::optional<double> smoothing;  // β of the Kaczmarz rule
-  std::optional<Augmentation> augment;
+  std::optional<bool> precondition;  // a stream never does
+  std::optional<double> smoothing;   // β of the Kaczmarz rule
+  std::optional<AugmentOptions> augment;
   std::optional<double> dropout;
   std::optional<double> labelSmoothing;
   std::vector<float> classWeights;
@@ -57,6 +58,7 @@ struct StepSettings {
   double learningRate;
   double momentum;
   double weightDecay;
+  std::optional<bool> precondition;  // empty leaves it to the cost
   double smoothing;
   Objective objective;
   // The user has raised the rate above the default, so that a single step may do harm.

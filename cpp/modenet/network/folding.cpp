@@ -49,7 +49,8 @@ std::vector<double> rescaled(const Model& model, const Scaling& input, const Sca
 
   const Layer& first = architecture.layers().front();
   compare(input, model.inputScaling, architecture.input().size());
-  if (first.spec.bias) {
+  // A window shares its weights among positions, and so absorbs nothing.
+  if (first.spec.bias && !first.spec.window) {
     // The new bias is what the layer, without its activation, makes of the shift.
     std::vector<Operation> products;
     for (const ModeProduct& product : architecture.productsOf(first)) products.emplace_back(product);

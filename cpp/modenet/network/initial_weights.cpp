@@ -16,9 +16,6 @@ constexpr Index orthogonalRun = 128;
 constexpr double denseHeadGain = 0.3;
 constexpr double bilinearHeadGain = 0.6;
 
-// A quiet residual layer starts near the identity.
-constexpr double residualGain = 0.7;
-
 // Gaussian vectors along the matrix's longer side, made orthonormal.
 void fillOrthogonal(const MatrixView<float>& matrix, double gain, Random& random) {
   const MatrixView<float> wide = matrix.rows <= matrix.cols ? matrix : matrix.transposed();
@@ -46,8 +43,9 @@ Buffer<float> initialWeights(const Architecture& architecture, std::uint64_t see
         std::fill_n(&weights[block.offset], block.size, 1.0F);
       continue;
     }
-    const Index rows = block.shape[block.shape.size() - 2];
-    const Index cols = block.shape.back();
+    const bool isWindow = block.role == WeightRole::Window;
+    const Index rows = block.shape[isWindow ? 0 : block.shape.size() - 2];
+    const Index cols = isWindow ? block.fanIn : block.shape.back();
     // Orthonormal columns spread the input's energy over more outputs than there are inputs.
     const Index fanOut = rows * cols / block.fanIn;
     double gain = std::sqrt(std::max(1.0, static_cast<double>(fanOut) / static_cast<double>(block.fanIn)));

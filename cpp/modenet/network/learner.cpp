@@ -8,6 +8,7 @@
 #include "modenet/core/set_up.h"
 #include "modenet/network/inference.h"
 #include "modenet/network/initial_weights.h"
+#include "modenet/network/local_start.h"
 #include "modenet/scaling/outliers.h"
 
 namespace modenet {
@@ -65,6 +66,7 @@ MODENET_SET_UP void Learner::prepare(const StepSettings& settings) {
   runners_->reserve(1, 1);
   if (!batch_) return;
   batch_->reserve(*runners_, settings.batchSize);
+  batch_->precondition(settings);
   batch_->interrupt();
 }
 
@@ -74,6 +76,13 @@ MODENET_SET_UP void Learner::suitScaling(const Samples& samples, Selection selec
     return evaluate(*model_, *runners_, samples, Selection::of(probe)).meanLoss() <
            Rescaler::goodLoss * model_->lossOfGuess();
   });
+  guard_.forget();
+  guard_.watch();
+}
+
+MODENET_SET_UP void Learner::suitStart(const Samples& samples, Selection probe) {
+  // The Kaczmarz rule keeps the paper's random start.
+  if (online_ || !startLocally(*model_, (*runners_)[0], samples, probe, seed_)) return;
   guard_.forget();
   guard_.watch();
 }

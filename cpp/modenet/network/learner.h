@@ -27,6 +27,9 @@ class Learner {
   // Makes the scalings suit the data of a fit.
   void suitScaling(const Samples& samples, Selection selection, Trim inputTrim);
 
+  // Gives an untrained network first weights that suit these samples.
+  void suitStart(const Samples& samples, Selection probe);
+
   // Too high a rate can switch off every unit of a layer, and no gradient passes it after that. A network that gives
   // most of these samples one answer, and a poor one, has nothing to lose, so it starts again from new weights.
   // Returns the probe's score under the weights that it leaves.

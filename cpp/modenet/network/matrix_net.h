@@ -11,7 +11,7 @@
 
 namespace modenet {
 
-// A network of bilinear and dense layers that takes raw data: the class that programs use.
+// A network of bilinear, window and dense layers that takes raw data: the class that programs use.
 class MatrixNet {
  public:
   struct Options {

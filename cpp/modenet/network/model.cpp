@@ -10,6 +10,7 @@ namespace modenet {
 namespace {
 
 Role roleOfInputs(const NetworkSpec& spec) {
+  if (!spec.layers.empty() && spec.layers[0].window) return Role::SlidingInputs;
   const bool unbiased = spec.classifies && !spec.layers.empty() && std::ranges::none_of(spec.layers, &LayerSpec::bias);
   return unbiased ? Role::UnbiasedInputs : Role::Inputs;
 }

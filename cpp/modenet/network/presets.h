@@ -8,6 +8,9 @@ namespace modenet {
 
 enum class Preset : std::uint8_t { Fast, Accurate };
 
+// Whether a shape is to be taken as [channels, steps], and not as an image: it is wide, or has few rows.
+bool isSeries(const Shape& input);
+
 // Hidden layers for any input and output shape, with the activation and bias of `like`.
 std::vector<LayerSpec> presetLayers(Preset preset, const NetworkSpec& spec, const LayerSpec& like = {});
 

@@ -64,7 +64,8 @@ bool Runner::load(const Samples& samples, Selection block, const Objective& obje
     const MatrixView<float> to = sampleIn(input_.data(), extent, i, block.count);
     const Values raw = samples.inputs + block[i] * size;
     if (objective.augmentation) {
-      loadWarped(to, raw, objective.augmentation->draw(extent, random));
+      loadWarped(to, raw, objective.augmentation->planes(), objective.augmentation->drawWarp(random));
+      objective.augmentation->disturb(to, random);
     } else {
       finite = model_->inputScaling.apply(to, raw) <= FLT_MAX && finite;
     }
@@ -72,8 +73,7 @@ bool Runner::load(const Samples& samples, Selection block, const Objective& obje
   return finite;
 }
 
-void Runner::loadWarped(const MatrixView<float>& to, Values raw, const Affine& map) {
-  const Extent extent = model_->architecture.input();
+void Runner::loadWarped(const MatrixView<float>& to, Values raw, Extent extent, const Affine& map) {
   const Scaling& scaling = model_->inputScaling;
   const Index plane = extent.rows * extent.cols;
   // Warping rounds to float32, so a channel's large offset is taken off before it.

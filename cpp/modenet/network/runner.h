@@ -66,7 +66,7 @@ class alignas(cacheLineBytes) Runner {
   }
 
  private:
-  void loadWarped(const MatrixView<float>& to, Values raw, const Affine& map);
+  void loadWarped(const MatrixView<float>& to, Values raw, Extent extent, const Affine& map);
 
   const Model* model_;
   Pass<float> pass_;

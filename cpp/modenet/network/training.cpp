@@ -60,6 +60,7 @@ Training::Training(Model& model, Runners& runners, Learner& learner, const Sampl
   probe_ = training_.picks(std::min(
       {model.inputsOf(samples, training_).affordable(valuesToProbe, smallestProbe), largestProbe, samplesPerRound_}));
   learner.suitScaling(samples, training_, inputTrim);
+  learner.suitStart(samples, Selection::of(probe_));
   probeAtStart_ = learner.reviveIfDead(samples, Selection::of(probe_));
   idleInputs_ = IdleInputs(model, samples, training_, samplesPerRound_);
   odds_ = OddsCorrection(model, settings_.objective);

@@ -15,7 +15,8 @@ struct BiasActivation : OperationDefaults {
 
   Extent extent;
   Activation activation;
-  std::optional<Index> biasOffset;  // in the weights; the bias has a value for each of a sample's
+  std::optional<Index> biasOffset;  // in the weights
+  Index sharing = 1;                // so many successive values of a sample have one bias, as a window's channel has
 
   [[nodiscard]] Extent input() const { return extent; }
   [[nodiscard]] Extent output() const { return extent; }
@@ -36,9 +37,10 @@ struct BiasActivation : OperationDefaults {
     const Index stride = at.gradient.sampleStride;
     T* gradient = biasIn(at.gradient.values);
     T* sum = stride == 0 ? gradient : nullptr;
-    if (sum != nullptr && at.gradient.write == Write::Replace) std::fill_n(sum, extent.size(), T{0});
+    if (sum != nullptr && at.gradient.write == Write::Replace) std::fill_n(sum, shape.rows * shape.cols, T{0});
     multiplyBySlope(activation, at.dx, at.dy, at.y, sum, shape);
-    for (Index row = 0; gradient != sum && row < shape.rows; ++row) {
+    if (gradient != sum && sharing > 1) writeSharedGradients(gradient, stride, at.dx, context.samples);
+    for (Index row = 0; gradient != sum && sharing == 1 && row < shape.rows; ++row) {
       copyMatrix<T>({gradient + row * shape.cols, shape.samples, shape.cols, stride},
                     {at.dx + row * shape.samples * shape.cols, shape.samples, shape.cols});
     }
@@ -59,7 +61,18 @@ struct BiasActivation : OperationDefaults {
     return at.dy;
   }
 
-  [[nodiscard]] BlockShape blockOf(Index samples) const { return {extent.lines(), samples, extent.cols}; }
+  [[nodiscard]] BlockShape blockOf(Index samples) const {
+    return sharing == 1 ? BlockShape{extent.lines(), samples, extent.cols}
+                        : BlockShape{extent.size() / sharing, samples * sharing, 1};
+  }
+  template <typename T>
+  void writeSharedGradients(T* gradients, Index stride, const T* dx, Index samples) const {
+    for (Index s = 0; s < samples; ++s, gradients += stride) {
+      std::fill_n(gradients, extent.size() / sharing, T{0});
+      const MatrixView<const T> own = sampleIn(dx, extent, s, samples);
+      for (Index i = 0; i < extent.size(); ++i) gradients[i / sharing] += own(i / extent.cols, i % extent.cols);
+    }
+  }
   template <typename T>
   T* biasIn(T* weights) const {
     return weights != nullptr && biasOffset ? weights + *biasOffset : nullptr;

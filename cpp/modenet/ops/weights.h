@@ -4,8 +4,9 @@
 
 namespace modenet {
 
-// What an array of weights does in its layer: Y = f(A·(Mix·X)·B + Bias), or Y = f(Dense·X + Bias).
-enum class WeightRole : std::uint8_t { Mix, A, B, Dense, Bias };
+// What an array of weights does in its layer: Y = f(A·(Mix·X)·B + Bias), Y = f(Dense·X + Bias), or
+// Y = f(Window ∗ X + Bias).
+enum class WeightRole : std::uint8_t { Mix, A, B, Dense, Bias, Window };
 
 // A set of weights to differentiate by. The online rule updates the B matrices (Right) after all the others (Left).
 enum class WeightGroup : std::uint8_t { None = 0, Left = 1, Right = 2, All = 3 };

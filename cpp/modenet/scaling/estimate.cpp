@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "modenet/kernels/moments.h"
 #include "modenet/scaling/bulk.h"
@@ -75,6 +76,19 @@ double meanOf(Index size, const Term& term) {
   return sum / static_cast<double>(size);
 }
 
+// Gives these elements one unit, and one centre, unless theirs lie too far apart to be of one quantity.
+void level(std::span<double> centres, std::span<double> spreads) {
+  constexpr double alikeUnits = 8;
+  const auto [narrowest, widest] = std::ranges::minmax(spreads);
+  if (widest > alikeUnits * narrowest) return;
+  const Index size = std::ssize(centres);
+  const double unit = std::sqrt(meanOf(size, [&](Index i) { return spreads[i] * spreads[i]; }));
+  std::ranges::fill(spreads, unit);
+  const double overall = meanOf(size, [&](Index i) { return centres[i]; });
+  if (meanOf(size, [&](Index i) { return (centres[i] - overall) * (centres[i] - overall); }) < unit * unit)
+    std::ranges::fill(centres, overall);
+}
+
 }  // namespace
 
 Estimate::Estimate(const Rows& rows, Role role, Trim trim) {
@@ -101,11 +115,12 @@ Estimate::Estimate(const Rows& rows, Role role, Trim trim) {
   const bool shareUnit = std::ranges::count(spreads, spreads[0]) == size;
   width = 1 / std::sqrt(variance);
   for (double& spread : spreads) spread /= width;
-  // Only values of one unit can share an offset, and only one that is not far outside their range.
-  if (role != Role::UnbiasedInputs || !shareUnit) return;
-  const double overall = meanOf(size, [&](Index i) { return centres[i]; });
-  const double apart = meanOf(size, [&](Index i) { return (centres[i] - overall) * (centres[i] - overall); });
-  if (apart < spreads[0] * spreads[0]) centres.assign(size, overall);
+  if (role == Role::UnbiasedInputs && shareUnit) level(centres, spreads);
+  if (role != Role::SlidingInputs) return;
+  const Index run = rows.extent.cols * (shareUnit || rows.extent.channels > 1 ? rows.extent.rows : 1);
+  for (Index first = 0; first < size; first += run)
+    level(std::span(centres).subspan(first, run), std::span(spreads).subspan(first, run));
+  for (Index i = 0; i < size; ++i) width = std::max(width, ranges[i] / spreads[i]);
 }
 
 }  // namespace modenet

@@ -12,6 +12,9 @@ enum class Role : std::uint8_t {
   Inputs,
   // For a classifier without biases. They are centred as a whole, since the average sample then stands in for those.
   UnbiasedInputs,
+  // For a window, which should find a pattern the same wherever it lies. They share an offset and a unit along each
+  // line.
+  SlidingInputs,
   Targets,
 };
 

@@ -4,8 +4,6 @@
 #include <atomic>
 #include <utility>
 
-#include "modenet/kernels/update.h"
-
 namespace modenet {
 namespace {
 
@@ -30,9 +28,7 @@ bool GradientDescent<T>::update(T* weights, Index begin, Index end, const Step& 
     const Index size = std::min(end, group.offset + group.size) - first;
     if (size <= 0) continue;
     const UpdateArrays<T> arrays{weights + first, gradient + first, &mean_[first], &variance_[first], size};
-    const UpdateRates<T> rates{
-        static_cast<T>(step.gradientScale), static_cast<T>(step.rate * correction * group.rateFactor),
-        static_cast<T>(1 - step.rate * (group.decays ? step.weightDecay : 0)), static_cast<T>(step.momentum)};
+    const UpdateRates<T> rates = ratesOf(group, step, correction);
     finite = (step.adaptive ? adamUpdate(arrays, rates) : momentumUpdate(arrays, rates)) && finite;
   }
   return finite;

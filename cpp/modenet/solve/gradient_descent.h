@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "modenet/kernels/update.h"
 #include "modenet/solve/gradient_sum.h"
 
 namespace modenet {
@@ -30,6 +31,12 @@ class GradientDescent {
     double weightDecay = 0;
     double gradientScale = 1;  // turns the sum into a mean
   };
+
+  // `correction` is a factor on the rate, but not on the decay.
+  static UpdateRates<T> ratesOf(const Group& group, const Step& step, double correction) {
+    return {static_cast<T>(step.gradientScale), static_cast<T>(step.rate * correction * group.rateFactor),
+            static_cast<T>(1 - step.rate * (group.decays ? step.weightDecay : 0)), static_cast<T>(step.momentum)};
+  }
 
   // The groups must follow each other from offset 0.
   explicit GradientDescent(std::vector<Group> groups);

@@ -59,6 +59,7 @@ VaryingModel joinLocalModels(const Grid& grid, const std::vector<const Model*>& 
   auto common = std::make_shared<Model>(models[middle]->architecture.spec(), std::nullopt);
   common->adoptScaling(*models[middle]);
   const Architecture& architecture = common->architecture;
+  requireVariable(architecture.spec());
   reduction.validate(std::ssize(architecture.layers()), std::ssize(grid));
 
   Tensor weights({nodes, architecture.parameterCount()}, "nets");

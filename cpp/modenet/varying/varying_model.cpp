@@ -53,6 +53,11 @@ Index parameterCount(const std::vector<TensorProduct>& layers) {
   return count;
 }
 
+void requireVariable(const NetworkSpec& spec) {
+  if (spec.hasWindows())
+    fail(ErrorKind::Value, {"A VaryingModel takes dense and bilinear layers, but these have a window or a pooling."});
+}
+
 MODENET_SET_UP VaryingModel::VaryingModel(std::shared_ptr<Model> local, std::vector<TensorProduct> layers,
                                           ThreadPool& pool, Columns columns, std::shared_ptr<Uncertainty> uncertainty)
     : local_(std::move(local)),
@@ -61,6 +66,7 @@ MODENET_SET_UP VaryingModel::VaryingModel(std::shared_ptr<Model> local, std::vec
       columns_(std::move(columns)),
       uncertainty_(std::move(uncertainty)),
       blockCapacity_(local_->architecture.blockCapacity()) {
+  requireVariable(local_->architecture.spec());
   const std::vector<Layer>& structure = local_->architecture.layers();
   const auto fits = [&](const TensorProduct& product, const Layer& layer) {
     return product.valueCount() == layer.size &&

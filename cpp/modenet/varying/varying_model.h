@@ -10,6 +10,9 @@
 
 namespace modenet {
 
+// Refuses windows, which can be neither aligned between networks nor brought to a common scaling.
+void requireVariable(const NetworkSpec& spec);
+
 // Ranks for each layer, or one set for all layers; and a tolerance on each layer's weights.
 struct Reduction {
   std::vector<Shape> ranks;

@@ -2,10 +2,12 @@
 
 #include "modenet/core/error.h"
 #include "modenet/varying/data/measurements.h"
+#include "modenet/varying/varying_model.h"
 
 namespace modenet {
 
 void VaryingOptions::validate(const Architecture& architecture, Index axes) const {
+  requireVariable(architecture.spec());
   reduction.validate(std::ssize(architecture.layers()), axes);
   const Index columns = Layout::of(axes, architecture).columns();
   if (!transforms.empty() && std::ssize(transforms) != columns)
