@@ -36,6 +36,7 @@ val decompose(val x, val settings, Address observed) {
   hosvdOptions.modes = modes.integers();
   hosvdOptions.iterations = options["iterations"].integer();
   hosvdOptions.observed = at<std::uint8_t>(observed);
+  hosvdOptions.wholeSpectra = false;
   options.allow({"mask"});
   options.finish();
   if (modes.given() && hosvdOptions.modes.empty()) modes.refuse("at least one mode");

@@ -206,3 +206,32 @@ describe("tpTransform", () => {
     expectError(() => tpTransform(([p]) => p, { points: [[0, 2, 1]] }), ValueError, "must rise");
   });
 });
+
+describe("a long mode with a given rank", () => {
+  const decaying = (shape, ratio) => {
+    const [length, ...rest] = shape.toSorted((a, b) => b - a);
+    const weights = mapped(normals([length, 40], 1, Float64Array), (value, i) => value * ratio ** (i % 40));
+    const rows = modeProduct(normals([40, rest[0] * rest[1]], 2, Float64Array), weights, 0);
+    return fold(rows, shape.indexOf(length), shape);
+  };
+
+  test.each([
+    [[300, 16, 14], 0.9],
+    [[16, 300, 14], 0.5],
+    [[16, 14, 300], 0.05],
+  ])("of %j comes close to the exact one, with its true error, when values fall by %d", (shape, ratio) => {
+    const [x, modes] = [decaying(shape, ratio), [shape.indexOf(300)]];
+    const [quick, exact] = [hosvd(x, { ranks: 6, modes }), hosvd(x, { ranks: 6, modes, tolerance: 0 })];
+    expect([quick.singularValues[0].length, exact.singularValues[0].length]).toEqual([6, 224]);
+    expect(relativeDistance(quick.singularValues[0], exact.singularValues[0].slice(0, 6))).toBeLessThan(1e-3);
+    expect(quick.relativeError / exact.relativeError).toBeLessThan(1.001);
+    expect(Math.abs(relativeDistance(reconstruct(quick), x) - quick.relativeError)).toBeLessThan(1e-13);
+  });
+
+  test.each([0, 3])("takes a tensor that is %d throughout", (value) => {
+    const x = { shape: [200, 200], data: new Float64Array(40_000).fill(value) };
+    const tucker = hosvd(x, { ranks: 4 });
+    expect(tucker.relativeError).toBeLessThan(1e-13);
+    expect(reconstruct(tucker).data[777]).toBeCloseTo(value, 12);
+  });
+});

@@ -27,7 +27,7 @@ export interface Tucker {
   factors: Tensor<Float64Array>[];
   modes: number[];
   ranks: number[];
-  /** Each mode's whole spectrum, taken after the modes before it were truncated. */
+  /** Each mode's spectrum, after the modes before it were truncated. With `ranks` alone, a long mode has only that many. */
   singularValues: Float64Array[];
   /** ‖x − reconstruct(tucker)‖ / ‖x‖. With a mask it is `heldOutError` or, if only `ranks` were given, over the known values. */
   relativeError: number;
@@ -36,7 +36,11 @@ export interface Tucker {
 }
 
 function observedIn(x: Tensor, mask: Mask): Uint8Array {
-  if (mask === "nan") return new Uint8Array(x.data.length).map((_, i) => Number(!Number.isNaN(x.data[i])));
+  if (mask === "nan") {
+    const observed = new Uint8Array(x.data.length);
+    for (let i = 0; i < observed.length; i++) observed[i] = Number(!Number.isNaN(x.data[i]));
+    return observed;
+  }
   const flags = (item: unknown): unknown =>
     Array.isArray(item) ? item.map(flags) : typeof item === "boolean" ? Number(item) : item;
   const { shape, data } = toTensor(flags(mask), "mask");

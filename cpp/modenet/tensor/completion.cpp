@@ -7,6 +7,7 @@
 
 #include "modenet/core/error.h"
 #include "modenet/core/random.h"
+#include "modenet/kernels/holes.h"
 
 namespace modenet {
 namespace {
@@ -29,6 +30,10 @@ constexpr int patience = 3;
 
 // A step adds up to this share to a rank, in vectors that hold at least half as much as the best of any mode.
 constexpr double growth = 0.25;
+
+// A sweep takes a hole only the known share of the way to its value, so its step is lengthened by as much. Steps of two
+// times or more could diverge.
+constexpr double mostRelaxation = 1.7;
 
 // The number of known values in each slice of each decomposed mode.
 class SliceCounts {
@@ -72,14 +77,17 @@ class Completion {
         decomposer_(&decomposer),
         options_(decomposer.options()),
         iterations_(options_.iterations.value_or(defaultIterations)),
-        tucker_{Tensor(x_.shape())} {
+        tucker_{Tensor(x_.shape())},
+        known_(options_.observed, options_.observed + x_.size()) {
     const auto known = static_cast<double>(x_.size() - std::count(options_.observed, options_.observed + x_.size(), 0));
     meanSquare_ = decomposer.squares() / known;
     holdOut(std::min(heldShare, mostHeld / known));
     const double mean =
         std::accumulate(x_.data(), x_.data() + x_.size(), 0.0) / (known - static_cast<double>(held_.size()));
-    for (Index i = 0; i < x_.size(); ++i) x_.data()[i] = options_.observed[i] != 0 ? x_.data()[i] : mean;
-    for (const Held& held : held_) x_.data()[held.offset] = mean;
+    for (const Held& held : held_) known_[held.offset] = 0;
+    for (Index i = 0; i < x_.size(); ++i) x_.data()[i] += known_[i] != 0 ? 0 : mean;
+    relaxation_ =
+        std::min(mostRelaxation, static_cast<double>(x_.size()) / (known - static_cast<double>(held_.size())));
   }
 
   Tucker run() && {
@@ -93,7 +101,10 @@ class Completion {
       sweepsLeft -= converge(iterations_ * 4 / 5, convergedAtGivenRanks);
     }
     const std::optional heldOutError = held_.empty() ? std::nullopt : std::optional(heldOutError_);
-    for (const Held& held : std::exchange(held_, {})) x_.data()[held.offset] = held.value;
+    for (const Held& held : std::exchange(held_, {})) {
+      x_.data()[held.offset] = held.value;
+      known_[held.offset] = 1;
+    }
     knownError_ = HUGE_VAL;
     converge(std::max<Index>(sweepsLeft, 1), choosesRanks ? convergedAtChosenRanks : convergedAtGivenRanks);
 
@@ -122,20 +133,13 @@ class Completion {
   }
 
   // Measures both errors, and leaves the whole fit in the core.
-  void refill() {
+  void refill(double relaxation = 1) {
     const double* fit = decomposer_->expand(tucker_).data();
     const auto relative = [&](double meanSquare) { return meanSquare_ > 0 ? std::sqrt(meanSquare / meanSquare_) : 0; };
     double squares = 0;
-    for (const Held& held : held_) {
-      x_.data()[held.offset] = fit[held.offset];
-      squares += (fit[held.offset] - held.value) * (fit[held.offset] - held.value);
-    }
+    for (const Held& held : held_) squares += (fit[held.offset] - held.value) * (fit[held.offset] - held.value);
     heldOutError_ = relative(squares / std::max(1.0, static_cast<double>(held_.size())));
-    squares = 0;
-    for (Index i = 0; i < x_.size(); ++i) {
-      if (options_.observed[i] == 0) x_.data()[i] = fit[i];
-      squares += (x_.data()[i] - fit[i]) * (x_.data()[i] - fit[i]);
-    }
+    squares = fillHoles(x_.data(), fit, known_.data(), relaxation, x_.size());
     knownError_ = decomposer_->squares() > 0 ? std::sqrt(squares / decomposer_->squares()) : 0;
   }
 
@@ -145,9 +149,9 @@ class Completion {
     refill();
   }
 
-  void sweep() {
+  void sweep(double relaxation = 1) {
     decomposer_->improve(tucker_, x_);
-    refill();
+    refill(relaxation);
   }
 
   // Returns the number of sweeps.
@@ -156,7 +160,7 @@ class Completion {
     for (double before = 0; sweeps < most && knownError_ > Decomposer::roundingLevel; ++sweeps) {
       if (sweeps > 0 && std::abs(before - knownError_) <= change * knownError_) break;
       before = knownError_;
-      sweep();
+      sweep(relaxation_);
     }
     return sweeps;
   }
@@ -233,6 +237,8 @@ class Completion {
   HosvdOptions options_;
   Index iterations_;
   Tucker tucker_;
+  std::vector<std::uint8_t> known_;  // zero at the holes, and at the values that are held out
+  double relaxation_ = 1;
   double meanSquare_ = 0;  // of the known values
   std::vector<Held> held_;
   double knownError_ = 0;

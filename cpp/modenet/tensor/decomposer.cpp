@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "modenet/kernels/elementwise.h"
-#include "modenet/tensor/mode_svd.h"
+#include "modenet/tensor/leading_spectrum.h"
 
 namespace modenet {
 namespace {
@@ -38,11 +38,16 @@ void Decomposer::truncate(Tucker& tucker, const Tensor& x) const {
   for (std::size_t k = 0; k < tucker.modes.size(); ++k) {
     const Tensor& rest = k == 0 ? x : tucker.core;
     const auto choose = [&](const std::vector<double>& values) { return chooseRank(values, k, discarded); };
-    Spectrum spectrum = modeSvd(rest, tucker.modes[k], choose, *pool_);
+    const Index mode = tucker.modes[k];
+    const bool isLong = !options_.wholeSpectra && !options_.ranks.empty() && !options_.tolerance &&
+                        isLongMode(ModeLayout::of(rest.shape(), mode), options_.ranks[k]);
+    Spectrum spectrum =
+        isLong ? leadingSpectrum(rest, mode, options_.ranks[k], *pool_) : modeSvd(rest, mode, choose, *pool_);
+    if (isLong) discarded += squaresOutside(rest, mode, spectrum.vectors, *pool_);
     for (std::size_t i = spectrum.vectors.rows(); i < spectrum.values.size(); ++i)
       discarded += spectrum.values[i] * spectrum.values[i];
     fixSigns(spectrum.vectors);
-    writeModeProduct(tucker.core, rest, spectrum.vectors.matrix(), tucker.modes[k], *pool_);
+    writeModeProduct(tucker.core, rest, spectrum.vectors.matrix(), mode, *pool_);
     tucker.factors.push_back(std::move(spectrum.vectors));
     tucker.singularValues.push_back(std::move(spectrum.values));
   }

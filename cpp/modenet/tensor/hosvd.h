@@ -13,7 +13,7 @@ struct Tucker {
   Tensor core;
   std::vector<Tensor> factors;
   std::vector<Index> modes;
-  // Each mode's whole spectrum, taken after the modes before it were truncated.
+  // Each mode's spectrum, taken after the modes before it were truncated.
   std::vector<std::vector<double>> singularValues;
   // With missing values: over the known ones if the ranks were given, and otherwise the held-out error.
   double relativeError = 0;
@@ -27,6 +27,8 @@ struct HosvdOptions {
   std::optional<double> tolerance;
   std::optional<Index> iterations;         // of higher-order orthogonal iteration, at most
   const std::uint8_t* observed = nullptr;  // zero where a value is missing
+  // False lets a long mode of a given rank find only that many singular values, which is far quicker.
+  bool wholeSpectra = true;
 };
 
 // The sequentially truncated HOSVD (Vannieuwenhoven et al.), which without truncation is the canonical form of
