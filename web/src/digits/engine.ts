@@ -1,15 +1,14 @@
-import { type FitProgress, init, MatrixNet, modeProduct, type Tensor } from "modenet";
+import { type FitProgress, init, MatrixNet, type Tensor } from "modenet";
 import { fromImageData, type Pixels } from "modenet/io";
 import { toOnnx } from "modenet/onnx";
 import { downloadMnist, imageAt } from "./mnist.js";
+import { type LayerPictures, picturesOf } from "./pictures.js";
 import type { Recipe } from "./recipe.js";
 
 export interface Report extends FitProgress {
   weights: number;
   testAccuracy?: number;
 }
-
-export type LayerPictures = Record<"input" | "a" | "ax" | "b" | "axb" | "output", Tensor>;
 
 const reportEverySeconds = 0.02;
 
@@ -88,37 +87,12 @@ export function example(index: number): Tensor {
   return imageAt(mnist.test, index % 10_000);
 }
 
-/** The first channel's matrix. */
-function firstOf({ shape, data }: Tensor): Tensor {
-  const [rows = 1, cols = 1] = shape.slice(-2);
-  return { shape: [rows, cols], data: data.slice(0, rows * cols) };
-}
-
-function transposed({ shape: [rows = 1, cols = 1], data }: Tensor): Tensor {
-  return { shape: [cols, rows], data: data.map((_, i) => data[(i % rows) * cols + Math.floor(i / rows)] as number) };
-}
-
 const toDigit = (pixels: Pixels) => fromImageData(pixels, { shape: [28, 28], center: true });
 
 export function read(pixels: Pixels): { probabilities: Float32Array; layers: LayerPictures[] } | undefined {
   const digit = toDigit(pixels);
   if (!net || !digit.data.some(Boolean)) return undefined;
-  const weights = net.getWeights();
-  const activations = net.activations(digit);
-  const layers = net.config.layers.flatMap((_, i) => {
-    const [x, y, mix, a, b] = [
-      activations[i],
-      activations[i + 1],
-      ...["mix", "a", "b"].map((role) => weights[`layers.${i}.${role}`]),
-    ];
-    if (!x || !y || !a || !b || x.shape.length < 2) return [];
-    const input = firstOf(mix ? modeProduct(x, mix, 0) : x);
-    const ax = modeProduct(input, firstOf(a), 0);
-    return [
-      { input, a: firstOf(a), ax, b: firstOf(b), axb: modeProduct(ax, transposed(firstOf(b)), 1), output: firstOf(y) },
-    ];
-  });
-  return { probabilities: Float32Array.from(net.predict(digit).data), layers };
+  return { probabilities: Float32Array.from(net.predict(digit).data), layers: picturesOf(net, digit) };
 }
 
 /** Learns the drawing among some training images, so that it forgets nothing else. */

@@ -1,22 +1,17 @@
 import { byId, latestOnly, make, reporting, setText } from "../shared/dom.js";
 import { engine } from "../shared/engine.js";
 import { colourScale, paint, picture } from "../shared/heatmap.js";
-import type { LayerPictures } from "./engine.js";
 import { Pad } from "./pad.js";
+import type { LayerPictures } from "./pictures.js";
 
-const captions: Record<keyof LayerPictures, string> = {
-  input: "X",
-  a: "A mixes rows",
-  ax: "A·X",
-  b: "B mixes columns",
-  axb: "A·X·B",
-  output: "Output",
-};
+let shown = "";
 let canvases: HTMLCanvasElement[][] = [];
 
 function showLayers(layers: LayerPictures[]): void {
-  if (layers.length !== canvases.length) {
-    const rows = layers.map(() => Object.values(captions).map(picture));
+  const captions = layers.map(Object.keys);
+  if (shown !== JSON.stringify(captions)) {
+    shown = JSON.stringify(captions);
+    const rows = captions.map((row) => row.map(picture));
     canvases = rows.map((row) => row.map(({ canvas }) => canvas));
     byId("layers").replaceChildren(
       ...rows.map((row, i) =>
@@ -26,13 +21,13 @@ function showLayers(layers: LayerPictures[]): void {
       make(
         "p",
         { className: "hint" },
-        "Each picture has its own scale. Of a layer with several channels, the first is shown.",
+        "Each picture has its own scale. Windows are shown for the first channel that they read, and a bilinear layer for its first channel.",
       ),
     );
   }
   for (const [i, layer] of layers.entries()) {
-    for (const [k, name] of Object.keys(captions).entries())
-      paint(canvases[i]?.[k] as HTMLCanvasElement, layer[name as keyof LayerPictures], "signed");
+    for (const [k, values] of Object.values(layer).entries())
+      paint(canvases[i]?.[k] as HTMLCanvasElement, values, "signed");
   }
 }
 

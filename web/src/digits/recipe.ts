@@ -12,7 +12,7 @@ export interface Settings {
 /** What choosing a preset sets the other controls to. */
 export const presets: Record<string, Partial<Settings> | undefined> = {
   fast: { depth: 2, size: 28, rule: "adam", epochs: 1 },
-  accurate: { depth: 4, size: 20, rule: "adam", epochs: 20 },
+  accurate: { depth: 4, size: 20, rule: "adam", epochs: 2 },
   paper: { depth: 3, size: 28, rule: "kaczmarz", epochs: 1 },
 };
 
@@ -21,9 +21,16 @@ export const publishedErrors: Record<number, number | undefined> = { 3: 25, 5: 2
 
 export type Recipe = { fit: FitOptions } & ({ paper: PaperOptions } | { network: MatrixNetOptions });
 
+// A shorter run has no time to learn the images by heart, so warping them only slows it.
+const epochsWorthAugmenting = 5;
+
 export function recipeFor({ preset, depth, size, rule, epochs, seed }: Settings): Recipe {
   const input = [28, 28];
-  const fit = { epochs, optimizer: rule, ...(preset === "accurate" && { augment: true }) };
+  const fit = {
+    epochs,
+    optimizer: rule,
+    ...(preset === "accurate" && epochs >= epochsWorthAugmenting && { augment: true }),
+  };
   if (preset === "paper") return { paper: { input, classes: 10, depth, seed }, fit };
   const layers = preset === "custom" ? { layers: Array(depth).fill([size, size]) } : { preset };
   return { network: { input, ...layers, output: { classes: 10 }, seed }, fit };
