@@ -9,10 +9,10 @@ import { factorizations } from "./suites/factorizations.js";
 import { hosts } from "./suites/hosts.js";
 import { measured } from "./suites/measured.js";
 import { online, paper } from "./suites/online.js";
-import { timeToAccuracy } from "./suites/race.js";
+import { againstRelease, timeToAccuracy } from "./suites/race.js";
 import { serialShare } from "./suites/serial-share.js";
-import { shapes } from "./suites/shapes.js";
-import { tensors } from "./suites/tensors.js";
+import { shapes, windows } from "./suites/shapes.js";
+import { masked, tensors } from "./suites/tensors.js";
 import { accuracy, accurate, training } from "./suites/training.js";
 import { varying, varyingRace } from "./suites/varying.js";
 
@@ -21,13 +21,16 @@ const suites: Record<string, (sessions: Sessions, dataFolder?: string) => Promis
   accuracy,
   accurate,
   race: timeToAccuracy,
+  release: againstRelease,
   shapes,
+  windows,
   calls,
   hosts,
   serial: serialShare,
   online,
   paper,
   tensors,
+  masked,
   factorizations,
   varying,
   measured,

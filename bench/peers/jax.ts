@@ -6,7 +6,12 @@ const ops: Operations<np.Array> = {
   add: (a, b) => a.add(b),
   reshape: (x, shape) => x.reshape(shape),
   transpose: (x, axes) => np.transpose(x, axes),
-  convolve: (x, filter) => lax.conv(x.reshape([-1, 1, 28, 28]), np.transpose(filter, [3, 2, 0, 1]), [2, 2], "VALID"),
+  convolve: (x, filter, bias, { from, stride }) =>
+    nn.relu(
+      lax
+        .conv(x.reshape([-1, ...from]), np.transpose(filter, [3, 2, 0, 1]), [stride, stride], "SAME")
+        .add(bias.reshape([-1, 1, 1])),
+    ),
   activate: (x, name) => (name === "identity" ? x : name === "tanh" ? np.tanh(x) : nn[name](x)),
 };
 

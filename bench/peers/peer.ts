@@ -1,4 +1,4 @@
-import { type Network, noise, sizeOf } from "../networks.js";
+import { type Network, noise, sizeOf, windowSizes } from "../networks.js";
 
 export interface Weight {
   shape: number[];
@@ -11,8 +11,8 @@ export interface Operations<T> {
   add(a: T, b: T): T;
   reshape(x: T, shape: number[]): T;
   transpose(x: T, axes: number[]): T;
-  /** A stride of 2 without padding, on [batch, rows, cols, 1] with a filter of [height, width, 1, filters]. */
-  convolve(x: T, filter: T): T;
+  /** A rectified window with "same" padding, in the library's own layout. Its filter has [height, width, from, to] values. */
+  convolve(x: T, filter: T, bias: T, size: ReturnType<typeof windowSizes>[number]): T;
   activate(x: T, activation: Network["activation"]): T;
 }
 
@@ -40,7 +40,9 @@ export type Peer = (model: Model, loss: Loss, optimizer?: "adam" | "sgd") => Tra
  * The peers' fastest form of a network. A batch is laid out [channel][row][sample][col], so that A·X and X·B are each
  * one 2-D product after a free reshape. With no `classes`, there is no head and no bias.
  */
-export function modelOf({ input, layers, activation, classes }: Network): Model {
+export function modelOf(network: Network): Model {
+  if (network.windows) return convolutionalModel(network);
+  const { input, layers, activation, classes } = network;
   const weights: Weight[] = [];
   const add = (shape: number[], fanIn: number) =>
     weights.push({
@@ -90,15 +92,28 @@ export function modelOf({ input, layers, activation, classes }: Network): Model 
   };
 }
 
-/** A small CNN for 28×28 images: 5×5 filters at a stride of 2, then a dense head. */
-export function convolutionalModel(filters: number): Model {
-  const features = 12 * 12 * filters;
-  const head = modelOf({ input: [features], layers: [], activation: "relu", classes: 10 });
-  const filter = { shape: [5, 5, 1, filters], data: noise(25 * filters).map((u) => (2 * u - 1) * Math.sqrt(3 / 25)) };
+function convolutionalModel(network: Network): Model {
+  const sizes = windowSizes(network);
+  const head = modelOf({
+    input: [sizeOf(sizes.at(-1)?.to ?? [])],
+    layers: [],
+    activation: "relu",
+    classes: network.classes,
+  });
+  const weights = sizes.flatMap(({ filter }, k) => [
+    {
+      shape: filter,
+      data: noise(sizeOf(filter), k + 1).map((u) => (2 * u - 1) * Math.sqrt(3 / sizeOf(filter.slice(0, 3)))),
+    },
+    { shape: filter.slice(3), data: new Float32Array(filter[3] as number) },
+  ]);
   return {
-    weights: [filter, ...head.weights],
-    inputShape: (batch) => [batch, 28, 28, 1],
-    forward: (ops, [first, ...rest], x, batch) =>
-      head.forward(ops, rest, ops.activate(ops.convolve(x, first as typeof x), "relu"), batch),
+    weights: [...weights, ...head.weights],
+    inputShape: (batch) => [batch, sizeOf(network.input)],
+    forward(ops, values, x, batch) {
+      const at = (index: number) => values[index] as typeof x;
+      const features = sizes.reduce((value, size, k) => ops.convolve(value, at(2 * k), at(2 * k + 1), size), x);
+      return head.forward(ops, values.slice(weights.length), features, batch);
+    },
   };
 }

@@ -7,7 +7,15 @@ const ops: Operations<tf.Tensor> = {
   add: (a, b) => tf.add(a, b),
   reshape: (x, shape) => tf.reshape(x, shape),
   transpose: (x, axes) => tf.transpose(x, axes),
-  convolve: (x, filter) => tf.conv2d(x as tf.Tensor4D, filter as tf.Tensor4D, 2, "valid"),
+  convolve: (x, filter, bias, { from: [channels, rows, cols], stride }) =>
+    tf.fused.conv2d({
+      x: tf.reshape(x, [-1, rows, cols, channels]) as tf.Tensor4D,
+      filter: filter as tf.Tensor4D,
+      strides: stride,
+      pad: "same",
+      bias,
+      activation: "relu",
+    }),
   activate: (x, name) =>
     name === "identity"
       ? x

@@ -1,6 +1,6 @@
-import { batchSizes, nameOf, otherShapes, reference, trainingFlops } from "../networks.js";
+import { batchSizes, type Network, nameOf, otherShapes, reference, trainingFlops, windowShapes } from "../networks.js";
 import { percent, table, times } from "../report.js";
-import type { Sessions } from "../sessions.js";
+import type { Session, Sessions } from "../sessions.js";
 import { against, sideBySide } from "../timing.js";
 
 const activations = ["leakyRelu", "tanh", "sigmoid", "identity"] as const;
@@ -11,7 +11,6 @@ const seconds = 0.05;
 export async function shapes(sessions: Sessions): Promise<void> {
   const [two, one] = [await sessions.modenet(2), await sessions.modenet(1)];
   const trainers = await sessions.peers("tfjs", "jax");
-  const predictors = [...trainers, ...(await sessions.peers("onnx"))];
 
   const training = table(
     "Training at batch 64",
@@ -28,25 +27,48 @@ export async function shapes(sessions: Sessions): Promise<void> {
       trainers,
       (peer) => peer.peerSpeed("step", network, 64, 2 * seconds),
     );
-    const { single, limit } = await sideBySide(6, {
-      single: () => one.trainingSpeed(network, 64, 2 * seconds),
-      limit: () => one.peakGflops(),
-    });
-    training(nameOf(network), speed, times(lead), rival, percent((single * trainingFlops(network)) / 1e9 / limit));
+    training(nameOf(network), speed, times(lead), rival, await shareOfLimit(one, network));
   }
+  await predictions(two, networks, [...trainers, ...(await sessions.peers("onnx"))]);
+}
 
+/** The same for windows. No peer trains them at a speed worth timing here; the race has that. */
+export async function windows(sessions: Sessions): Promise<void> {
+  const [two, one] = [await sessions.modenet(2), await sessions.modenet(1)];
+  const row = table(
+    "Training at batch 64",
+    "Input, taps:channels/stride",
+    "Samples a second",
+    "One thread's share of the limit",
+  );
+  for (const network of windowShapes)
+    row(nameOf(network), await two.trainingSpeed(network, 64, 4 * seconds), await shareOfLimit(one, network));
+  await predictions(two, windowShapes, await sessions.peers("tfjs", "onnx"));
+}
+
+async function shareOfLimit(one: Session, network: Network): Promise<string> {
+  const { single, limit } = await sideBySide(4, {
+    single: () => one.trainingSpeed(network, 64, 2 * seconds),
+    limit: () => one.peakGflops(),
+  });
+  return percent((single * trainingFlops(network)) / 1e9 / limit);
+}
+
+async function predictions(two: Session, all: Network[], peers: Awaited<ReturnType<Sessions["peers"]>>): Promise<void> {
   const prediction = table(
-    "predict against the best of TensorFlow.js, jax-js and ONNX Runtime Web",
+    "predict against the best peer",
     "Input",
     "One sample, µs",
     ...batchSizes.map((batch) => `Batch ${batch}`),
   );
-  for (const network of networks) {
+  for (const network of all) {
+    // Only the exported model has a pooling.
+    const predictors = peers.filter(([, , name]) => name === "onnx" || !network.windows?.some((each) => each[3]));
     const results = [];
     for (const batch of batchSizes) {
       results.push(
         await against(
-          8,
+          5,
           () => two.predictionSpeed(network, batch, seconds),
           predictors,
           (peer) => peer.peerSpeed("predict", network, batch, seconds),

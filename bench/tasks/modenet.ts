@@ -19,8 +19,21 @@ export async function peakGflops(): Promise<number> {
   return (run() * (await callsPerSecond(run, 0.15))) / 1e9;
 }
 
-export function build({ input, layers, activation, classes }: Network): MatrixNet {
-  return new MatrixNet({ input, layers, activation, output: { classes } });
+export function build({ input, windows = [], layers, activation, classes }: Network): MatrixNet {
+  const first = windows.flatMap(([window, channels, stride, pool]) => [
+    { window, channels, stride },
+    ...(pool ? [{ pool, window: 2 }] : []),
+  ]);
+  return new MatrixNet({ input, layers: [...first, ...layers], activation, output: { classes } });
+}
+
+let Net = MatrixNet;
+
+/** Makes `fitMnist` use the build at this URL. */
+export async function startRelease(url: string): Promise<void> {
+  const release: typeof import("modenet") = await import(url);
+  await release.init();
+  Net = release.MatrixNet;
 }
 
 /** Times the whole of `fit` on the training images, and scores the 10,000 test images. */
@@ -28,13 +41,14 @@ export async function fitMnist(
   network: Partial<MatrixNetOptions> | { depth: number },
   options: FitOptions,
   images = 60_000,
+  folder?: string,
 ) {
-  const { train, test } = await loadMnist();
+  const { train, test } = await loadMnist(folder);
   const input = [28, 28];
   const net =
     "depth" in network
-      ? MatrixNet.paper({ input, classes: 10, ...network })
-      : new MatrixNet({ input, output: { classes: 10 }, ...network });
+      ? Net.paper({ input, classes: 10, ...network })
+      : new Net({ input, output: { classes: 10 }, ...network });
   const x = { shape: [images, ...input], data: train.x.data.subarray(0, 784 * images) };
   const started = performance.now();
   const history = await net.fit(x, train.y.data.subarray(0, images), options);
@@ -47,7 +61,7 @@ export async function fitMnist(
     samplesPerSecond: (images * history.epochs.length) / seconds,
     accuracy,
     weights,
-    heapBytes: memory().heapBytes,
+    heapBytes: Net === MatrixNet ? memory().heapBytes : Number.NaN,
   };
 }
 

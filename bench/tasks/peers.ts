@@ -56,8 +56,7 @@ async function onnxSpeed(network: Network, batch: number, seconds: number): Prom
 }
 
 export interface Entry {
-  /** Dense layers, bilinear layers, or a number of convolution filters. */
-  model: Network | number;
+  model: Network;
   batch: number;
   rate: number;
   samples: number;
@@ -70,10 +69,10 @@ export async function peerOnMnist({
   rate,
   samples,
 }: Entry): Promise<{ seconds: number; accuracy: number }> {
-  const { convolutionalModel, modelOf } = await import("../peers/peer.js");
+  const { modelOf } = await import("../peers/peer.js");
   const { train, test } = await loadMnist();
-  const trainer = peer(typeof model === "number" ? convolutionalModel(model) : modelOf(model), "crossEntropy");
-  const byRows = typeof model !== "number" && model.layers[0]?.length === 2;
+  const trainer = peer(modelOf(model), "crossEntropy");
+  const byRows = model.layers[0]?.length === 2;
   const inputsAt = ({ x }: Labelled, first: number, count: number) =>
     new Float32Array(784 * count).map((_, i) => {
       const offset = byRows ? (Math.floor(i / 28) % count) * 784 + Math.floor(i / 28 / count) * 28 + (i % 28) : i;
@@ -91,7 +90,8 @@ export async function peerOnMnist({
     if (step > 0) seconds += (performance.now() - before) / 1000;
   }
   let correct = 0;
-  for (let first = 0; first < 10_000; first += 1000) {
+  // A run of a few steps is only for its pace.
+  for (let first = 0; first < 10_000 && samples >= 10_000; first += 1000) {
     const scores = Array.from(await trainer.predict(inputsAt(test, first, 1000), 1000));
     for (let i = 0; i < 1000; i++) {
       const row = scores.slice(10 * i, 10 * i + 10);

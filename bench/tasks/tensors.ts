@@ -26,14 +26,43 @@ export function testTensor(shape: number[], rank: number, kind: TensorKind): Ten
   return { shape, data: clean.data.map((value, i) => value + level * (x.data[i] as number)) };
 }
 
+/** 30% of the values become NaN. */
+export function withHoles({ shape, data }: Tensor<Float64Array>): Tensor<Float64Array> {
+  const draws = noise(data.length, 9);
+  return { shape, data: data.map((value, i) => ((draws[i] as number) < 0.3 ? Number.NaN : value)) };
+}
+
+function timed<Result>(call: () => Result): { seconds: number; result: Result } {
+  const times: number[] = [];
+  for (;;) {
+    const start = performance.now();
+    const result = call();
+    times.push((performance.now() - start) / 1000);
+    if (times.length >= 3 && times.reduce((a, b) => a + b) > 0.4) return { seconds: median(times), result };
+  }
+}
+
 export function timeHosvd(shape: number[], rank: number, kind: TensorKind): { seconds: number; error: number } {
   const x = testTensor(shape, rank, kind);
-  const times: number[] = [];
-  let error = 0;
-  while (times.length < 3 || (times.reduce((a, b) => a + b) < 1 && times.length < 200)) {
-    const start = performance.now();
-    error = hosvd(x, { ranks: rank }).relativeError;
-    times.push((performance.now() - start) / 1000);
+  const { seconds, result } = timed(() => hosvd(x, { ranks: rank }));
+  return { seconds, error: result.relativeError };
+}
+
+/** The error is the relative one at the holes. */
+export function timeMaskedHosvd(
+  shape: number[],
+  rank: number,
+  iterations?: number,
+): { seconds: number; error: number } {
+  const x = testTensor(shape, rank, "low rank and 1% noise");
+  const holed = withHoles(x);
+  const { seconds, result } = timed(() => hosvd(holed, { ranks: rank, mask: "nan", iterations }));
+  const fit = reconstruct(result).data;
+  let [errors, squares] = [0, 0];
+  for (const [i, value] of x.data.entries()) {
+    if (!Number.isNaN(holed.data[i])) continue;
+    errors += (value - (fit[i] as number)) ** 2;
+    squares += value ** 2;
   }
-  return { seconds: median(times), error };
+  return { seconds, error: Math.sqrt(errors / squares) };
 }
