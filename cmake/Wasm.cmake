@@ -11,7 +11,8 @@ set(MODENET_WARM_SOURCES
     linalg/square_svd network/augmentation network/batch_optimizer network/learner network/loss network/online_rule network/runner
     online/field_forecaster online/observed_range ops/pass
     scaling/bulk scaling/scaling scaling/separable scaling/stream_window solve/eigenbasis
-    solve/gradient_descent solve/preconditioned_adam tensor/completion tensor/splines
+    solve/gradient_descent solve/preconditioned_adam teach/classifier teach/feature_bank teach/form teach/teaching
+    tensor/completion tensor/splines
     tensor/tensor_product varying/evaluation varying/fit/normal_equations varying/fit/site_probe
     varying/fit/unknowns varying/varying_model)
 list(TRANSFORM MODENET_WARM_SOURCES REPLACE ".+" "${PROJECT_SOURCE_DIR}/cpp/modenet/\\0.cpp")

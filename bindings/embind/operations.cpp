@@ -25,11 +25,9 @@ val fromWindow(const Window& window) {
 
 // Gives each operation's kind, and what an exporter needs to know of it besides its shapes.
 struct Describe {
-  const Architecture& architecture;
+  const std::function<std::string(Index)>& nameAt;
 
-  [[nodiscard]] val nameOfWeightsAt(Index offset) const {
-    return toValue(architecture.nameOf(*std::ranges::find(architecture.blocks(), offset, &WeightBlock::offset)));
-  }
+  [[nodiscard]] val nameOfWeightsAt(Index offset) const { return toValue(nameAt(offset)); }
 
   val operator()(const ScaleInputs& /*operation*/) const { return object({{"kind", "scaleInputs"}}); }
   val operator()(const ModeProduct& product) const {
@@ -48,6 +46,10 @@ struct Describe {
     return object(
         {{"kind", "pool"}, {"window", fromWindow(pool.window)}, {"pooling", nameOf(pool.pooling, poolingNames)}});
   }
+  val operator()(const ShareAbove& shares) const {
+    return object({{"kind", "shareAbove"}, {"thresholds", nameOfWeightsAt(shares.offset)}});
+  }
+  val operator()(const Root& /*operation*/) const { return object({{"kind", "root"}}); }
   val operator()(const BiasActivation& operation) const {
     return object({{"kind", "biasActivation"},
                    {"sharing", operation.sharing},
@@ -67,13 +69,19 @@ struct Describe {
   val operator()(const UnscaleOutputs& /*operation*/) const { return object({{"kind", "unscaleOutputs"}}); }
 };
 
-val fromExtent(Extent extent) { return toValue(Shape{extent.channels, extent.rows, extent.cols}); }
-
 }  // namespace
 
+val fromExtent(Extent extent) { return toValue(Shape{extent.channels, extent.rows, extent.cols}); }
+
 val describeOperations(const Architecture& architecture) {
-  return listOf(architecture.operations(), [&](const Operation& operation) {
-    val description = std::visit(Describe{architecture}, operation);
+  return describeOperations(architecture.operations(), [&](Index offset) {
+    return architecture.nameOf(*std::ranges::find(architecture.blocks(), offset, &WeightBlock::offset));
+  });
+}
+
+val describeOperations(Operations operations, const std::function<std::string(Index)>& nameAt) {
+  return listOf(operations, [&](const Operation& operation) {
+    val description = std::visit(Describe{nameAt}, operation);
     description.set("input", fromExtent(inputOf(operation)));
     description.set("output", fromExtent(outputOf(operation)));
     return description;

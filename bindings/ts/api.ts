@@ -9,6 +9,8 @@ export { FieldForecaster, type FieldForecasterOptions } from "./online/field-for
 export { type Memory, memory } from "./runtime/heap.js";
 export type { InitOptions, Runtime, Simd, WasmFile } from "./runtime/init.js";
 export type { JobOptions } from "./runtime/job.js";
+export { Classifier } from "./teach/classifier.js";
+export type * from "./teach/types.js";
 export type { NumberArray, Tensor, TensorLike, TypedArray } from "./tensor.js";
 export { type HosvdOptions, hosvd, reconstruct, type Tucker } from "./tensors/hosvd.js";
 export { fold, modeProduct, unfold } from "./tensors/mode-product.js";

@@ -29,6 +29,8 @@ std::vector<List> exampleLists() {
       {Unfold{{}, window}, WindowProduct{{}, window, 2}},
       {Pool{{}, window, Pooling::Max}},
       {Pool{{}, window, Pooling::Mean}},
+      {ShareAbove{{}, image}},
+      {Root{{}, image}},
       {Dropout{{}, image, 1}},
       {BeginResidual{{}, image}, square, EndResidual{{}, image}},
       {Flatten{{}, image}},

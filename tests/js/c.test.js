@@ -6,6 +6,7 @@ import { BilinearModel, MatrixNet, ValueError, VaryingModel } from "modenet";
 import { toC } from "modenet/c";
 import { afterAll, expect, test } from "vitest";
 import { cCompiler } from "../../scripts/toolchain.js";
+import { exportCase } from "./gestures.js";
 import {
   combinations,
   evenly,
@@ -26,8 +27,8 @@ afterAll(() => rmSync(folder, { recursive: true }));
 const strict = "-std=c99 -O2 -pedantic -Wall -Wextra -Wshadow -Wconversion -Wdouble-promotion -Werror".split(" ");
 
 /** Compiles the header twice into one program, which passes each row through it. */
-function runRows(model, rows, call, setUp) {
-  writeFileSync(path.join(folder, "net.h"), toC(model, { name: "net" }));
+function runRows(model, rows, call, setUp, options = {}) {
+  writeFileSync(path.join(folder, "net.h"), toC(model, { name: "net", ...options }));
   writeFileSync(path.join(folder, "other.c"), '#include "net.h"\n#include "net.h"\n');
   writeFileSync(
     path.join(folder, "main.c"),
@@ -162,4 +163,14 @@ test("C steps a system of format v1 as it simulates", () => {
   const plant = VaryingModel.load(readFileSync(new URL("../fixtures/v1/dynamic-model.safetensors", import.meta.url)));
   const inputs = levels(50, 3, 1);
   expectSame(runSteps(plant, { parameters: [0.6], inputs }), plant.simulate([0.6], inputs));
+});
+
+test.each(["series", "stroke", "image", "vector"])("C agrees with a classifier of kind %s", async (kind) => {
+  const { classifier, options, rows, expected } = await exportCase(kind);
+  const call = `const int index = net_classify(row, outputs);
+    outputs[NET_OUTPUTS] = net_label(index) ? (float)index : -1.0f;`;
+  const actual = runRows(classifier, rows, call, "float row[NET_INPUTS], outputs[NET_OUTPUTS + 1];", options);
+  const numbers = expected.flatMap(({ index, probabilities }) => [...probabilities, index]);
+  expect([...actual]).toEqual(numbers.map((value) => expect.closeTo(value, 2)));
+  expect(new Set(expected.map(({ index }) => index < 0)).size).toBe(2);
 });

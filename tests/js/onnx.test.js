@@ -2,6 +2,7 @@ import { BilinearModel, MatrixNet, ValueError, VaryingModel } from "modenet";
 import { toOnnx } from "modenet/onnx";
 import { env, InferenceSession, Tensor } from "onnxruntime-web";
 import { expect, test } from "vitest";
+import { exportCase } from "./gestures.js";
 import {
   combinations,
   evenly,
@@ -145,3 +146,14 @@ test.each(systemsToExport)(
     expect(relativeDistance(stepped, plant.simulate(parameters ?? [], inputs ?? outputs.length))).toBeLessThan(1e-4);
   },
 );
+
+test.each(["series", "stroke", "image", "vector"])("ONNX Runtime agrees with a classifier of kind %s", async (kind) => {
+  const { classifier, options, rows, expected } = await exportCase(kind);
+  const session = await InferenceSession.create(toOnnx(classifier, options));
+  const input = new Tensor(Float32Array.from(rows.flat()), session.inputMetadata[0].shape.with(0, rows.length));
+  const { output, strangeness } = await session.run({ input });
+  expect([...output.data]).toEqual(
+    expected.flatMap(({ probabilities }) => probabilities.map((p) => expect.closeTo(p, 2))),
+  );
+  expect(Array.from(strangeness.data, (value) => value > 0)).toEqual(expected.map(({ index }) => index < 0));
+});

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { crc32 } from "node:zlib";
-import { BilinearModel, FieldForecaster, FormatError, MatrixNet, ValueError, VaryingModel } from "modenet";
+import { BilinearModel, Classifier, FieldForecaster, FormatError, MatrixNet, ValueError, VaryingModel } from "modenet";
 import { describe, expect, test } from "vitest";
 import { evenly, expectError, mapped, normals, relativeDistance, sampleOf, stripes, tabulate } from "./support.js";
 
@@ -104,7 +104,7 @@ test("the file's tensors tile its body, as safetensors demands", () => {
   expect(__metadata__).toEqual({
     checksum: checksumOf(bytes).text,
     format: "modenet",
-    version: "4",
+    version: "5",
     kind: "MatrixNet",
     config: expect.any(String),
   });
@@ -124,7 +124,7 @@ describe("a FormatError says what is wrong with", () => {
       metadata.config = JSON.stringify(config);
     });
   test.each([
-    ["a newer file", edited(bytes, (header) => Object.assign(header.__metadata__, { version: "5" })), "newer modenet"],
+    ["a newer file", edited(bytes, (header) => Object.assign(header.__metadata__, { version: "6" })), "newer modenet"],
     ["a cut body", bytes.subarray(0, -1), "cut off"],
     ["a cut header", bytes.subarray(0, 100), "cut off"],
     ["another kind", new BilinearModel({ input: [2, 2] }).save(), "holds a BilinearModel, not a MatrixNet"],
@@ -201,7 +201,7 @@ const kinds = [
 describe.each(kinds)("a %s", (name, Model, use) => {
   const open = (version) => Model.load(fixture(`${version}/${name}.safetensors`));
 
-  test.each(["v1", "v2", "v3", "v4"])("of format %s opens, and is the same after saving it again", (version) => {
+  test.each(["v1", "v2", "v3", "v4", "v5"])("of format %s opens, and is the same after saving it again", (version) => {
     const model = open(version);
     expect(relativeDistance(use(model), JSON.parse(fixture(`${version}/expected.json`))[name])).toBeLessThan(1e-5);
     expect(use(Model.load(model.save({ optimizer: true })))).toEqual(use(model));
@@ -312,4 +312,40 @@ test("a stream that is saved with its state holds each element's values in order
   const { header, body } = headerOf(net.save({ optimizer: true }));
   const window = new Float64Array(body.slice(...header["optimizer.input.window"].data_offsets).buffer);
   expect([...window.subarray(0, 8)]).toEqual([1, 10, 2, 20, 3, 30, 0, 0]);
+});
+
+test("a network of format v5 keeps its windows", () => {
+  const { x: sample, y: expected } = JSON.parse(fixture("v5/expected.json"))["window-net"];
+  expect(relativeDistance(MatrixNet.load(fixture("v5/window-net.safetensors")).predict(sample), expected)).toBeLessThan(
+    1e-5,
+  );
+});
+
+test.each(["series", "stroke", "image", "vector"])(
+  "a classifier of kind %s and format v5 keeps its answers and examples",
+  (kind) => {
+    const { sample, answer, examples } = JSON.parse(fixture("v5/expected.json"))[`${kind}-classifier`];
+    const classifier = Classifier.load(fixture(`v5/${kind}-classifier.safetensors`));
+    const scores = answer.scores.map(({ label, probability }) => ({
+      label,
+      probability: expect.closeTo(probability, 3),
+    }));
+    expect(classifier.classify(sample)).toEqual({ label: answer.label, scores });
+    expect(classifier.examples).toEqual(examples);
+  },
+);
+
+test.each([
+  [(config) => Object.assign(config.fitted.layout, { places: 1e9 }), "places"],
+  [(config) => Object.assign(config.fitted.layout, { landmarks: 5 }), "familiarity"],
+  [(config) => config.fitted.report.classes.pop(), "each of its classes"],
+  [(config) => Object.assign(config.examples[0], { shape: [3, 1e6] }), "takes 3000000 values"],
+  [(config) => Object.assign(config, { examples: [null] }), "an example"],
+])("a damaged classifier is refused (%#)", (damage, message) => {
+  const file = edited(fixture("v5/series-classifier.safetensors"), ({ __metadata__: metadata }) => {
+    const config = JSON.parse(metadata.config);
+    damage(config);
+    metadata.config = JSON.stringify(config);
+  });
+  expectError(() => Classifier.load(file), FormatError, message);
 });

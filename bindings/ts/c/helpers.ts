@@ -66,6 +66,15 @@ ${overTaps(`            const float value = x[(k * down[0] + r) * across[0] + c]
 }`,
 ] as const;
 
+export const shareAbove = [
+  "share_above",
+  `static inline float NAME(const float* x, int size, float threshold) {
+  int count = 0;
+  for (int i = 0; i < size; ++i) count += x[i] > threshold;
+  return (float)count / (float)size;
+}`,
+] as const;
+
 export const clamp = [
   "clamp",
   `/* NaN stays NaN. */

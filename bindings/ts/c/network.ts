@@ -1,10 +1,11 @@
+import { rootFloor } from "../export/classifier.js";
 import type { MatrixNet } from "../network/matrix-net.js";
 import type { Operation, OperationFields, Window } from "../network/operations.js";
 import type { Activation, Weights } from "../network/types.js";
 import { sizeOf } from "../tensor.js";
-import { convolve, multiply, pool, softmax } from "./helpers.js";
+import { convolve, multiply, pool, shareAbove, softmax } from "./helpers.js";
 import { scaleInputs, unscaleOutputs } from "./scaling.js";
-import type { Source } from "./source.js";
+import { float, type Source } from "./source.js";
 
 interface Context {
   source: Source;
@@ -84,6 +85,21 @@ const writers: {
     );
     return y;
   },
+  shareAbove({ thresholds, input, output }, x, context) {
+    const y = otherThan(x, sizeOf(output), context);
+    const call = context.source.call(
+      shareAbove,
+      `${x} + i / ${output[2]} * ${input[2]}`,
+      input[2],
+      `${context.pointerTo(thresholds)}[i]`,
+    );
+    context.source.forEach(sizeOf(output), `${y}[i] = ${call}`);
+    return y;
+  },
+  root({ output }, x, { source }) {
+    source.forEach(sizeOf(output), `${x}[i] = sqrtf(fabsf(${x}[i]) + ${float(rootFloor)})`);
+    return x;
+  },
   biasActivation({ activation, bias, sharing, output }, x, { source, pointerTo }) {
     const own = sharing > 1 ? `i / ${sharing}` : "i";
     if (bias) source.forEach(sizeOf(output), `${x}[i] += ${pointerTo(bias).replace(/.* .*/, "($&)")}[${own}]`);
@@ -121,13 +137,25 @@ function write<Kind extends keyof OperationFields>(operation: Operation<Kind>, x
   return writers[operation.kind](operation, x, context);
 }
 
+/** Returns the array that holds their result. */
+export function addOperations(
+  source: Source,
+  operations: Operation[],
+  input: string,
+  pointerTo: Context["pointerTo"],
+  scaling: Weights = {},
+): string {
+  return operations.reduce((x, operation) => write(operation, x, { source, scaling, pointerTo }), input);
+}
+
 /** Adds a network, from the raw values in `input` to `outputs`. Without `pointerTo`, it has its own weights. */
 export function addNetwork(source: Source, net: MatrixNet, input: string, pointerTo?: Context["pointerTo"]): void {
-  const scaling = net.getWeights();
-  const context = {
+  const weights = net.getWeights();
+  addOperations(
     source,
-    scaling,
-    pointerTo: pointerTo ?? ((name) => source.table(name, scaling[name]?.data ?? [])),
-  };
-  net.operations.reduce((x, operation) => write(operation, x, context), input);
+    net.operations,
+    input,
+    pointerTo ?? ((name) => source.table(name, weights[name]?.data ?? [])),
+    weights,
+  );
 }

@@ -83,7 +83,7 @@ function partsOf(model: VaryingModel, local: MatrixNet): VaryingParts {
 /** Calls `write` with a network: the model itself, or a varying model's local one and its other parts. */
 export function exporting<Result>(model: unknown, write: (net: MatrixNet, varying?: VaryingParts) => Result): Result {
   if (kindOf(model) === "MatrixNet") return write(model as MatrixNet);
-  if (kindOf(model) !== "VaryingModel") refuse("model", model, "a MatrixNet or a VaryingModel");
+  if (kindOf(model) !== "VaryingModel") refuse("model", model, "a MatrixNet, a VaryingModel or a Classifier");
   const varying = model as VaryingModel;
   const local = varying.at(varying.grid.map((knots) => knots[0] as number));
   try {

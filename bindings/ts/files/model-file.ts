@@ -9,11 +9,11 @@ import { parseJson, readSafetensors, writeSafetensors } from "./safetensors.js";
 import { viewOf } from "./view.js";
 
 // The layout is described in docs/saving.md. A change needs a new version, a migration, and a new fixture.
-const formatVersion = 4;
-// Versions 3 and 4 only added parts that a file may lack, so one of version 2 or 3 needs no migration.
-const versionsWithChecksum = ["2", "3", String(formatVersion)];
+const formatVersion = 5;
+// Versions 3 to 5 only added parts that a file may lack, so one of version 2 or later needs no migration.
+const versionsWithChecksum = ["2", "3", "4", String(formatVersion)];
 
-export type ModelKind = "MatrixNet" | "BilinearModel" | "FieldForecaster" | "VaryingModel";
+export type ModelKind = "MatrixNet" | "BilinearModel" | "FieldForecaster" | "VaryingModel" | "Classifier";
 export type ModelBytes = Uint8Array | ArrayBuffer;
 
 export interface ModelFile<Config> {

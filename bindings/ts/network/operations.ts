@@ -22,6 +22,9 @@ export interface OperationFields {
   /** A convolution. Its weights are [channels, window's rows, window's channels, window's columns]. */
   windowProduct: { window: Window; channels: number; weights: string };
   pool: { window: Window; pooling: "max" | "mean" };
+  /** The share of each line that lies above each of its thresholds, which are [lines, the output's columns]. */
+  shareAbove: { thresholds: string };
+  root: unknown;
   /** `sharing` successive values have one bias. */
   biasActivation: { activation: Activation; bias?: string; sharing: number };
   dropout: unknown;

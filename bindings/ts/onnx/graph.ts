@@ -3,7 +3,7 @@ import { PbfWriter } from "pbf";
 /** Fields by their numbers in onnx.proto. */
 type Message = [field: number, value: number | string | Uint8Array | Message][];
 
-const float32 = 1;
+export const float32 = 1;
 export const int64 = 7;
 const irVersion = 8;
 const opset = 13;

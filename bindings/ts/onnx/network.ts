@@ -1,9 +1,10 @@
+import { rootFloor } from "../export/classifier.js";
 import { outputShapeOf } from "../export/model.js";
 import type { MatrixNet } from "../network/matrix-net.js";
 import type { Operation, OperationFields, Slide, Window } from "../network/operations.js";
 import type { Activation, Weights } from "../network/types.js";
 import { sizeOf } from "../tensor.js";
-import type { Graph } from "./graph.js";
+import { float32, type Graph } from "./graph.js";
 import { scaleInputs, unscaleOutputs } from "./scaling.js";
 
 export interface WeightSource {
@@ -95,6 +96,19 @@ const writers: {
   windowProduct,
   pool: ({ window, pooling, output }, x, { graph }) =>
     graph.reshape(slide(graph, pooling === "max" ? "MaxPool" : "AveragePool", window, x), output),
+  shareAbove({ thresholds, input, output }, x, { graph, source }) {
+    const [lines, levels] = [input[0] * input[1], output[2]];
+    const above = graph.node("Greater", [
+      graph.reshape(x, [lines, 1, input[2]]),
+      source.get(thresholds, [lines, levels, 1]),
+    ]);
+    return graph.reshape(
+      graph.node("ReduceMean", [graph.node("Cast", [above], { to: float32 })], { axes: [3] }),
+      output,
+    );
+  },
+  root: (_, x, { graph }) =>
+    graph.node("Sqrt", [graph.node("Add", [graph.node("Abs", [x]), graph.floats([], [rootFloor])])]),
   biasActivation,
   dropout: (_, x) => x,
   beginResidual(_, x, context) {
@@ -113,9 +127,18 @@ function write<Kind extends keyof OperationFields>(operation: Operation<Kind>, x
   return writers[operation.kind](operation, x, context);
 }
 
+export function addOperations(
+  graph: Graph,
+  operations: Operation[],
+  input: string,
+  source: WeightSource,
+  scaling: Weights = {},
+): string {
+  const context = { graph, source, scaling, skipped: "" };
+  return operations.reduce((x, operation) => write(operation, x, context), input);
+}
+
 /** Adds a network, from raw `input` to outputs or probabilities. */
 export function addNetwork(graph: Graph, net: MatrixNet, input: string, source: WeightSource): string {
-  const context = { graph, source, scaling: net.getWeights(), skipped: "" };
-  const output = net.operations.reduce((x, operation) => write(operation, x, context), input);
-  return graph.reshape(output, outputShapeOf(net));
+  return graph.reshape(addOperations(graph, net.operations, input, source, net.getWeights()), outputShapeOf(net));
 }

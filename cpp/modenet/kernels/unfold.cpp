@@ -50,13 +50,15 @@ template <typename Visit>
 template <typename T, typename Use>
 [[gnu::always_inline]] inline void forEachPiece(const TapRun& run, Index period, const Use& use) {
   std::array<T, valuesInPiece> mask;
-  Index position = run.inside.first;
   for (Span piece{run.read.first, run.read.first}; piece.end < run.read.end;) {
     piece = {piece.end, std::min(run.read.end, piece.end + valuesInPiece)};
-    MODENET_KEEP_ROLLED
-    for (Index i = 0; i < piece.count(); ++i) {
-      mask[i] = position >= run.inside.first && position < run.inside.end ? 1 : 0;
-      position = position + 1 == period ? 0 : position + 1;
+    simd::forEachPacket<T>(piece.count(), [&](auto zero, Index i) { simd::store(&mask[i], zero + 1); });
+    // What lies outside is from the end of one line's inside to the start of the next one's.
+    for (Index line = (piece.first / period - 1) * period; line < piece.end; line += period) {
+      MODENET_KEEP_ROLLED
+      for (Index i = std::max(line + run.inside.end, piece.first);
+           i < std::min(line + period + run.inside.first, piece.end); ++i)
+        mask[i - piece.first] = 0;
     }
     use(piece, mask.data());
   }

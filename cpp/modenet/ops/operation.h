@@ -10,7 +10,9 @@
 #include "modenet/ops/mode_product.h"
 #include "modenet/ops/pool.h"
 #include "modenet/ops/residual.h"
+#include "modenet/ops/root.h"
 #include "modenet/ops/scale_inputs.h"
+#include "modenet/ops/share_above.h"
 #include "modenet/ops/softmax.h"
 #include "modenet/ops/unscale_outputs.h"
 #include "modenet/ops/window_product.h"
@@ -26,8 +28,8 @@ namespace modenet {
 //
 // for T of float and double. Each returns where its result is: the storage that it was given, or else its operand, if
 // that needed no change. None allocates.
-using Operation = std::variant<ScaleInputs, ModeProduct, Unfold, WindowProduct, Pool, BiasActivation, Dropout,
-                               BeginResidual, EndResidual, Flatten, Cells, Softmax, UnscaleOutputs>;
+using Operation = std::variant<ScaleInputs, ModeProduct, Unfold, WindowProduct, Pool, ShareAbove, Root, BiasActivation,
+                               Dropout, BeginResidual, EndResidual, Flatten, Cells, Softmax, UnscaleOutputs>;
 
 // Each takes the output of the one before.
 using Operations = std::span<const Operation>;
