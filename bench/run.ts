@@ -12,6 +12,7 @@ import { online, paper } from "./suites/online.js";
 import { againstRelease, timeToAccuracy } from "./suites/race.js";
 import { serialShare } from "./suites/serial-share.js";
 import { shapes, windows } from "./suites/shapes.js";
+import { teaching, teachingSpeeds } from "./suites/teaching.js";
 import { masked, tensors } from "./suites/tensors.js";
 import { accuracy, accurate, training } from "./suites/training.js";
 import { varying, varyingRace } from "./suites/varying.js";
@@ -31,6 +32,8 @@ const suites: Record<string, (sessions: Sessions, dataFolder?: string) => Promis
   paper,
   tensors,
   masked,
+  teaching,
+  "teaching-speed": teachingSpeeds,
   factorizations,
   varying,
   measured,

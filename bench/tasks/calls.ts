@@ -83,7 +83,7 @@ async function varyingCalls(): Promise<Calls> {
   const [slow, stiff] = [duffing([0.5, 0.3], 1, 1), duffing([2, 0.3], 2, 1)];
   const plant = await VaryingModel.fitDynamic([slow, stiff]);
   const [stepper, initialOutputs] = [plant.stepper(), slow.outputs.slice(0, 20)];
-  const saved = model.save();
+  const [saved, long] = [model.save(), random(100_000, 1)];
   let k = 0;
   const point = () => [1 + (k++ % 1000) / 700, 0.5];
   return {
@@ -93,6 +93,9 @@ async function varyingCalls(): Promise<Calls> {
     "VaryingModel.at": () => model.at(point()).dispose(),
     "VaryingModel.interval, 1": () => model.interval(point(), [0.3]),
     "VaryingModel.jacobian, 1": () => model.jacobian(point(), [0.3]),
+    "VaryingModel.interval, 4,032": () => model.interval(data.parameters, data.inputs),
+    "VaryingModel.jacobian, 4,032": () => model.jacobian(data.parameters, data.inputs),
+    "VaryingModel.simulate, 100,000 steps": () => plant.simulate([1, 0.3], long),
     "VaryingModel.reduce": async () => (await model.reduce({ ranks: [2, 2] })).dispose(),
     "VaryingModel.simulate, 400 steps": () => plant.simulate([1, 0.3], slow.inputs),
     "VaryingModel.simulate, 400 steps, 20 given": () => plant.simulate([1, 0.3], slow.inputs, { initialOutputs }),
