@@ -78,7 +78,8 @@ export async function timeToAccuracy(sessions: Sessions): Promise<void> {
     const ours = await raceOfSeeds(session, preset, goal, fewest);
     row("modenet", preset, ours.samples, ours.seconds, percent(ours.accuracy, 2), "");
     let toBeat: number = patience;
-    for (const [label, peer, name] of (await sessions.peers("jax", "tfjs")).reverse()) {
+    // The fastest comes first, so that the others can give up early.
+    for (const [label, peer, name] of (await sessions.peers("tfjs", "jax")).reverse()) {
       for (const [model, entry] of entries) {
         // Its wasm backend has no gradient for a convolution's filters.
         if (name === "tfjs" && entry.model.windows) continue;

@@ -48,7 +48,7 @@ void expectWindowsMatchNaive() {
                                                      : std::vector<Operation>{Unfold{{}, window}, product};
     Footprint footprint;
     footprint.cover(list);
-    const Index samples = upTo(5);
+    const Index samples = upTo(7);
     const Extent out = outputOf(list.back());
     const std::vector<T> x = normals<T>(window.input().size() * samples, trial);
     const std::vector<T> weights = normals<T>(spec.channels * product.fanIn(), 1);

@@ -29,7 +29,7 @@ export class Classifier<Kind extends SampleKind = SampleKind> extends Model {
   #held: Examples | undefined;
   #hasExamples = true;
   #fitted: Fitted | undefined;
-  /** Classes of the last fit that have gone since, from a classifier without examples. */
+  /** Without examples, only this tells which classes of the fit have gone. */
   #removed: string[] = [];
   #lastFit: Promise<unknown> | undefined;
 
@@ -125,7 +125,7 @@ export class Classifier<Kind extends SampleKind = SampleKind> extends Model {
     if (examples.length === 0) throw new ValueError("fit needs at least one example. Call add(sample, label) first.");
     const run = async () => {
       const fitted = await Fitted.from(examples, { kind: this.kind, seed: this.#seed }, options, () => this.#examples);
-      (this.#held ? this.#fitted : fitted)?.handle.dispose();
+      this.#fitted?.handle.dispose();
       this.#fitted = fitted;
       return this.report as ClassifierReport;
     };

@@ -5,7 +5,7 @@
 // Packets whose lanes lie some stride apart in memory.
 namespace modenet::simd {
 
-// `Known` is the stride if that is 1 or 2, which have quick forms, and otherwise 0.
+// `Known` is the stride if that is 1 or 2, which have quick forms, and otherwise 0. That of 1 also takes scalars.
 template <Index Known>
 struct Stride {
   Index value = Known;
@@ -20,6 +20,15 @@ struct Stride {
       return P{from[0], from[value], from[2 * value], from[3 * value]};
     } else {
       return P{from[0], from[value]};
+    }
+  }
+
+  template <typename P, typename T>
+  void store(T* to, P values) const {
+    if constexpr (Known == 1) {
+      simd::store(to, values);
+    } else {
+      for (Index lane = 0; lane < lanes<P, T>; ++lane) to[lane * value] = values[lane];
     }
   }
 

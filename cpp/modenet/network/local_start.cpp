@@ -69,6 +69,8 @@ bool startLocally(Model& model, Runner& runner, const Samples& samples, Selectio
   const std::vector<LayerSpec>& layers = architecture.spec().layers;
   if (layers.empty() || layers[0].kind() != LayerKind::Bilinear || !architecture.spec().hasNonlinearLayer())
     return false;
+  // Drawing the seed's weights again takes time, and a bias that has moved shows sooner that they have changed.
+  if (layers[0].bias && model.weights[architecture.layers()[0].biasOffset] != 0) return false;
   const Neighbours neighbours = correlatedNeighbours(architecture.input(), runner, samples, probe);
   if ((!neighbours.inRows && !neighbours.inCols) || model.weights != initialWeights(architecture, seed)) return false;
   Random random(seed, 1);
