@@ -55,7 +55,7 @@ export const windowShapes = [
 /** The sizes that each window takes and gives, as [channels, rows, cols]. A series has one row. */
 export function windowSizes({ input, windows = [] }: Network) {
   const isSeries = input.length === 2;
-  let size = isSeries ? [input[0], 1, input[1]] : input;
+  let size = isSeries ? [input[0] as number, 1, input[1] as number] : input;
   return windows.map(([taps, channels, stride, pool]) => {
     const from = size as [number, number, number];
     const to = [channels, Math.ceil(from[1] / stride), Math.ceil(from[2] / stride)];

@@ -78,7 +78,8 @@ export async function teachSeries(path: string) {
 /** Each draw takes the next so many training images of each digit. */
 export async function teachDigits(each: number, draws: number) {
   const { train, test } = await loadMnist();
-  const byDigit = Object.values(Object.groupBy(examplesIn(train), ([, label]) => label)) as Examples[];
+  const all = examplesIn(train);
+  const byDigit = Array.from({ length: 10 }, (_, digit) => all.filter(([, label]) => label === `${digit}`));
   const runs = [];
   for (let draw = 0; draw < draws; draw++) {
     const { classifier, seconds } = await teach(

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "modenet/core/matrix_view.h"
 #include "modenet/core/random.h"
 #include "modenet/kernels/warp.h"
 #include "modenet/network/spec.h"

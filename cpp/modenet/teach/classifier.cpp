@@ -9,7 +9,7 @@
 namespace modenet {
 namespace {
 
-const Classifier::Layout& validated(const Classifier::Layout& layout) {
+Classifier::Layout validated(const Classifier::Layout& layout) {
   layout.form.validate();
   requireCount(layout.classes, "The number of classes", 1, Classifier::mostClasses);
   requireCount(layout.landmarks, "The number of landmarks", layout.classes, 4 * Classifier::mostClasses);

@@ -32,8 +32,10 @@ Line evenlyAlong(const Line& line, Index pieces) {
   double ahead = spacing;
   for (std::size_t i = 1; i < line.size(); ++i) {
     const Point step = line[i] - line[i - 1];
-    for (; ahead < step.length() && std::ssize(even) < pieces; ahead += spacing)
+    while (ahead < step.length() && std::ssize(even) < pieces) {
       even.push_back(line[i - 1] + step * (ahead / step.length()));
+      ahead += spacing;
+    }
     ahead -= step.length();
   }
   even.resize(pieces + 1, line.back());
