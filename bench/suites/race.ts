@@ -41,8 +41,15 @@ async function race(run: Run, goal: number, fewest: number, toBeat = Infinity) {
   return last;
 }
 
+// A run of four epochs or more does better on warped images.
+const samplesWorthAugmenting = 240_000;
+
 const fitOn = (session: Session, network: Partial<MatrixNetOptions>, samples: number) =>
-  session.fitMnist(network, { epochs: Math.ceil(samples / 60_000) }, Math.min(samples, 60_000));
+  session.fitMnist(
+    network,
+    { epochs: Math.ceil(samples / 60_000), augment: samples >= samplesWorthAugmenting },
+    Math.min(samples, 60_000),
+  );
 
 /** The shortest run whose median of five seeds reaches the goal. */
 function raceOfSeeds(session: Session, preset: "fast" | "accurate", goal: number, fewest: number) {

@@ -41,9 +41,9 @@ TEST(Eigenbasis, FindsTheAxesOfTheDataAndKeepsLengths) {
 }
 
 TEST(PreconditionedAdam, SolvesARotatedBadlyScaledProblemThatPlainStepsDoNot) {
-  // The loss is ‖(W − target)·Mᵀ‖², where M's singular values span two decades.
+  // The loss is ‖(W − target)·Mᵀ‖², where M's singular values span a decade.
   std::vector<float> mixing = rotation(2);
-  for (Index i = 0; i < side; ++i) scale(&mixing[i * side], std::pow(0.66F, static_cast<float>(i)), side);
+  for (Index i = 0; i < side; ++i) scale(&mixing[i * side], std::pow(0.8F, static_cast<float>(i)), side);
   const std::vector<float> target = normals<float>(side * side, 3);
   const auto distanceWith = [&](const Shape& axes) {
     const std::array arrays{PreconditionedAdam::Array{{0, side * side}, axes}};

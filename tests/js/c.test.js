@@ -150,7 +150,11 @@ test("toC refuses a name that is no identifier, values that float32 would blur, 
   const model = await VaryingModel.fit(tabulate([[0], [1]], evenly(1.7e9, 1.7e9 + 60, 8), ([p]) => p));
   expectError(() => toC(model), ValueError, /Element 0 of the input is 1\.7.*subtract/);
   expectError(() => toC(model, { name: "my model" }), ValueError, "C identifier");
-  expectError(() => toC(new BilinearModel({ input: [2, 2] })), ValueError, "a MatrixNet or a VaryingModel");
+  expectError(
+    () => toC(new BilinearModel({ input: [2, 2] })),
+    ValueError,
+    "a MatrixNet, a VaryingModel or a Classifier",
+  );
 });
 
 test.each(systemsToExport)("C steps a system with %s as it simulates", async (_, records, options, record) => {

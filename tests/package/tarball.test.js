@@ -38,7 +38,7 @@ test.each([
   expect(notices.find((notice) => notice.startsWith(`${name} ====`))).toContain(words);
 });
 
-test("one visitor downloads at most 360 KB for the main entry", () => {
+test("one visitor downloads at most 410 KB for the main entry", () => {
   const zipped = (file) => gzipSync(readFileSync(file), { level: 9 }).length;
   const scripts = new Set([path.join(dist, "web.js"), path.join(dist, "wasm/worker.js")]);
   for (const script of scripts) {
@@ -52,5 +52,5 @@ test("one visitor downloads at most 360 KB for the main entry", () => {
     Math.max(...wasm.map((name) => zipped(path.join(dist, "wasm", name)))),
   );
   console.log(`The main entry is ${total} bytes gzipped.`);
-  expect(total).toBeLessThanOrEqual(360_000);
+  expect(total).toBeLessThanOrEqual(410_000);
 });

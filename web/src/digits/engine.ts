@@ -100,9 +100,9 @@ export function teach(pixels: Pixels, label: number): void {
   const digit = toDigit(pixels);
   if (!digit.data.some(Boolean)) throw new Error("Draw a digit first.");
   for (let step = 0; step < 200 && (current().predict(digit).data[label] as number) < 0.8; step++) {
-    const others = Array.from({ length: 60 }, (_, i) => (60 * step + i) % 60_000);
-    const x = [...Array(4).fill(digit), ...others.map((i) => imageAt(mnist.train, i))];
-    const y = [...Array(4).fill(label), ...others.map((i) => mnist.train.y.data[i])];
+    const others = Array.from({ length: 63 }, (_, i) => (63 * step + i) % 60_000);
+    const x = [digit, ...others.map((i) => imageAt(mnist.train, i))];
+    const y = [label, ...others.map((i) => mnist.train.y.data[i])];
     current().partialFit(x, y, { optimizer: "adam", batchSize: 64, learningRate: 0.001 });
   }
 }

@@ -49,7 +49,7 @@ export function picturesOf(net: MatrixNet, sample: Tensor): LayerPictures[] {
   return net.config.layers.flatMap(({ pool, window }, i): LayerPictures[] => {
     const [x, y] = activations.slice(i) as [Tensor, Tensor];
     const [mix, a, b, weight] = ["mix", "a", "b", "weight"].map((role) => weights[`layers.${i}.${role}`]);
-    if (pool) return [{ X: channelsOf(x), [`Pooled by the ${pool}`]: channelsOf(y) }];
+    if (pool) return [{ X: channelsOf(x), Pooled: channelsOf(y) }];
     if (window && weight) return [{ X: channelsOf(x), Windows: windowsOf(weight), Output: channelsOf(y) }];
     if (!a || !b || x.shape.length < 2) return [];
     const input = firstOf(mix ? modeProduct(x, mix, 0) : x);
