@@ -102,7 +102,7 @@ export function teach(pixels: Pixels, label: number): void {
   for (let step = 0; step < 200 && (current().predict(digit).data[label] as number) < 0.8; step++) {
     const others = Array.from({ length: 63 }, (_, i) => (63 * step + i) % 60_000);
     const x = [digit, ...others.map((i) => imageAt(mnist.train, i))];
-    const y = [label, ...others.map((i) => mnist.train.y.data[i])];
+    const y = [label, ...others.map((i) => mnist.train.y.data[i] as number)];
     current().partialFit(x, y, { optimizer: "adam", batchSize: 64, learningRate: 0.001 });
   }
 }
