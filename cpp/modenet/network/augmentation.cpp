@@ -15,9 +15,9 @@ float within(double limit, Random& random) { return static_cast<float>(random.un
 
 // A first window says which it is. Otherwise the shape does.
 bool takesSeries(const NetworkSpec& spec) {
-  if (spec.layers.empty() || !spec.layers[0].window)
-    return isSeries(spec.input) || Extent::of(spec.input, "input").rows == 1;
-  return spec.input.size() < 3 && spec.layers[0].window->size.size() < 2;
+  const std::optional<WindowSpec> first = spec.layers.empty() ? std::nullopt : spec.layers[0].window;
+  if (first) return spec.input.size() < 3 && first->size.size() < 2;
+  return isSeries(spec.input) || Extent::of(spec.input, "input").rows == 1;
 }
 
 }  // namespace
