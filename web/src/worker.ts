@@ -1,10 +1,20 @@
 import { expose } from "comlink";
 import { init } from "modenet";
+import "./shared/signals.js";
 import * as digits from "./digits/engine.js";
+import * as teach from "./teach/engine.js";
 import * as tracking from "./tracking/engine.js";
-import * as varying from "./varying/engine.js";
+import * as files from "./varying/file/engine.js";
+import * as simulations from "./varying/simulated.js";
 
-const api = { init: () => init(), digits: { ...digits }, varying: { ...varying }, tracking: { ...tracking } };
-export type Api = typeof api;
+const areas = {
+  digits: { ...digits },
+  teach: { ...teach },
+  simulations: { ...simulations },
+  files: { ...files },
+  tracking: { ...tracking },
+  library: { init: () => init() },
+};
+export type Areas = typeof areas;
 
-expose(api);
+expose(areas);

@@ -6,10 +6,9 @@ export interface Labelled {
   y: Tensor;
 }
 
-export async function downloadMnist(
-  base: string,
-  onProgress: (loaded: number, total: number) => void,
-): Promise<{ train: Labelled; test: Labelled }> {
+export type Mnist = Record<"train" | "test", Labelled>;
+
+export async function downloadMnist(base: string, onProgress: (loaded: number, total: number) => void): Promise<Mnist> {
   let [loaded, total] = [0, 0];
   async function read(name: string): Promise<Tensor> {
     const response = await fetch(new URL(`mnist/${name}.bin`, base));

@@ -1,58 +1,69 @@
-import { Chart } from "../shared/chart.js";
-import { byId } from "../shared/dom.js";
+import { proxy } from "comlink";
+import { useRef, useState } from "preact/hooks";
+import { type Held, hold } from "../shared/engine.js";
+import type { useMnist } from "./download.js";
 import type { Report } from "./engine.js";
+import type { Network } from "./network.js";
+import { describe, noteOn, recipeFor, type Settings } from "./recipe.js";
 
+export interface Run {
+  /** From 1. */
+  number: number;
+  title: string;
+  note?: string;
+  status: "Learning…" | "Done" | "Stopped" | "Failed" | "Loaded";
+  reports: Report[];
+  /** The network as it was trained or loaded, and then after each correction. None while it learns. */
+  versions: Held<Network>[];
+}
+
+// Fewer than there are colours, so that no two share one.
 const keptRuns = 6;
 
-/** The curves of the last few runs. */
-export class Runs {
-  readonly #errors = new Chart(byId("error-chart"), {
-    x: { label: "Time (s)" },
-    y: { label: "Error (%); dots: test set", log: true },
-    height: 250,
-  });
-  readonly #losses = new Chart(byId("loss-chart"), {
-    x: { label: "Time (s)" },
-    y: { label: "Cross-entropy", log: true },
-    height: 250,
-  });
-  #runs: { name: string; colour: number; reports: Report[] }[] = [];
-  #count = 0;
-  #frame = 0;
+/** The last few networks that were trained or loaded, and the one of them that the page shows. */
+export function useRuns(mnist: ReturnType<typeof useMnist>) {
+  const [{ runs, chosen }, setState] = useState({ runs: [] as Run[], chosen: 0 });
+  const begun = useRef(0);
+  const training = useRef<AbortController>(null);
 
-  begin(name: string): void {
-    this.#runs = [...this.#runs, { name: `${this.#count + 1}. ${name}`, colour: this.#count++, reports: [] }].slice(
-      -keptRuns,
-    );
+  function begin(run: Omit<Run, "number" | "reports">): number {
+    const number = ++begun.current;
+    setState(({ runs }) => ({ runs: [...runs, { ...run, number, reports: [] }].slice(-keptRuns), chosen: number }));
+    return number;
+  }
+  function update(number: number, patch: (run: Run) => Partial<Run>): void {
+    const updated = (run: Run) => (run.number === number ? { ...run, ...patch(run) } : run);
+    setState((now) => ({ ...now, runs: now.runs.map(updated) }));
   }
 
-  add(reports: Report[]): void {
-    this.#runs.at(-1)?.reports.push(...reports);
-    this.#frame ||= requestAnimationFrame(() => this.#draw());
-  }
+  return {
+    all: runs,
+    shown: runs.find(({ number }) => number === chosen),
+    show: (number: number) => setState((now) => ({ ...now, chosen: number })),
+    setVersions: (number: number, versions: Held<Network>[]) => update(number, () => ({ versions })),
+    stop: () => training.current?.abort(),
 
-  #draw(): void {
-    this.#frame = 0;
-    const curve = (reports: Report[], y: (report: Report) => number) => ({
-      x: reports.map(({ seconds }) => seconds),
-      y: reports.map(y),
-    });
-    const error = (accuracy = 0) => Math.max(100 * (1 - accuracy), 0.1);
-    this.#losses.show(
-      this.#runs.map(({ name, colour, reports }) => ({ name, colour, ...curve(reports, ({ loss }) => loss) })),
-    );
-    this.#errors.show(
-      this.#runs.flatMap(({ name, colour, reports }) => [
-        { name, colour, ...curve(reports, ({ accuracy }) => error(accuracy)) },
-        {
-          colour,
-          style: "dots" as const,
-          ...curve(
-            reports.filter(({ completed }) => completed),
-            ({ testAccuracy }) => error(testAccuracy),
-          ),
-        },
-      ]),
-    );
-  }
+    async train(settings: Settings): Promise<void> {
+      const data = await mnist.get();
+      training.current = new AbortController();
+      const { signal } = training.current;
+      const number = begin({ title: describe(settings), note: noteOn(settings), status: "Learning…", versions: [] });
+      const add = (more: Report[]) => update(number, ({ reports }) => ({ reports: [...reports, ...more] }));
+      try {
+        const network = await hold<Network>(data.train(recipeFor(settings), signal, proxy(add)));
+        update(number, ({ reports }) => ({
+          status: signal.aborted && reports.at(-1)?.fraction !== 1 ? "Stopped" : "Done",
+          versions: [network],
+        }));
+      } catch (error) {
+        update(number, () => ({ status: "Failed" }));
+        throw error;
+      }
+    },
+
+    async open(file: File): Promise<void> {
+      const network = await hold<Network>((await mnist.get()).open(file));
+      begin({ title: file.name, status: "Loaded", versions: [network] });
+    },
+  };
 }

@@ -1,36 +1,44 @@
-import { BilinearModel, type Tensor } from "modenet";
-import { gaussian, size, Wind } from "./wind.js";
+import { proxy } from "comlink";
+import { BilinearModel, init } from "modenet";
+import { gaussian } from "../shared/numbers.js";
+import { size, Wind } from "./wind.js";
 
-const rules = [{ rule: "gradient", learningRate: 2e-4 }, { smoothing: 0 }, { smoothing: 0.8 }] as const;
+const rules = {
+  plain: { rule: "gradient", learningRate: 2e-4 },
+  optimal: { smoothing: 0 },
+  smoothed: { smoothing: 0.8 },
+} as const;
+export type Rule = keyof typeof rules;
 
-let world: { wind: Wind; models: BilinearModel[]; seen: Tensor } | undefined;
+// The RMS errors of so many frames are kept for the chart.
+const keptErrors = 500;
 
-export function turn(): void {
-  world?.wind.turn();
-}
-
-/** Advances one frame. Each rule forecasts it from the last noisy one, and then learns. */
-export function step(noise: number, shown: number) {
-  if (!world) {
-    const wind = new Wind();
-    world = {
-      wind,
-      models: rules.map((rule) => new BilinearModel({ input: [size, size], ...rule })),
-      seen: wind.next(),
-    };
-  }
-  const { wind, models, seen } = world;
-  const truth = wind.next();
-  const measured = { ...truth, data: truth.data.map((value) => value + noise * gaussian()) };
-  const forecasts = models.map((model) => model.predict(seen));
-  for (const model of models) model.update(seen, measured);
-  world.seen = measured;
-  const misses = forecasts.map(({ shape, data }) => ({
-    shape,
-    data: data.map((value, i) => value - (truth.data[i] as number)),
+/** A handle to a simulated field, and to a model of it for each rule. */
+export async function start() {
+  await init();
+  const wind = new Wind();
+  const learners = Object.entries(rules).map(([rule, options]) => ({
+    rule: rule as Rule,
+    model: new BilinearModel({ input: [size, size], ...options }),
+    errors: [] as number[],
   }));
-  return {
-    fields: [truth, forecasts[shown], misses[shown]] as Tensor[],
-    errors: misses.map(({ data }) => Math.hypot(...data) / size),
-  };
+  let seen = wind.next();
+  let count = 0;
+  return proxy({
+    turn: () => wind.turn(),
+    /** Advances one frame. Each rule forecasts it from the last noisy one, and then learns. */
+    step(noise: number) {
+      const truth = wind.next();
+      const measured = { ...truth, data: truth.data.map((value) => value + noise * gaussian()) };
+      const results = learners.map(({ rule, model, errors }) => {
+        const forecast = model.predict(seen);
+        model.update(seen, measured);
+        const miss = { ...truth, data: truth.data.map((value, i) => (forecast.data[i] as number) - value) };
+        if (errors.push(Math.hypot(...miss.data) / size) > keptErrors) errors.shift();
+        return { rule, forecast, miss, errors };
+      });
+      seen = measured;
+      return { count: ++count, truth, results };
+    },
+  });
 }

@@ -1,4 +1,5 @@
 import { modeProduct, type Tensor } from "modenet";
+import { gaussian } from "../shared/numbers.js";
 
 export const size = 20;
 const shape = [size, size];
@@ -12,8 +13,6 @@ const winds = [
 ] as const;
 const cloudSize = 1.25;
 const persistence = 0.997;
-
-export const gaussian = () => Math.sqrt(-2 * Math.log(1 - Math.random())) * Math.cos(2 * Math.PI * Math.random());
 
 /** A matrix that acts alike at every place on a ring, by a weight for each distance. */
 function circulant(weightAt: (distance: number) => number): Tensor {

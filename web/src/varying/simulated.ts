@@ -1,71 +1,78 @@
-import { combinations, evenly, type Rows, type Study } from "./study.js";
+import type { VaryingModel } from "modenet";
+import { combinations, rootMeanSquare, standardDeviation, times } from "../shared/numbers.js";
+import { type FitControl, fitStudy, type Method } from "./fit.js";
+import { roundValueAt } from "./span.js";
+import { mapPlaces, type Study } from "./study.js";
+import { type System, systems } from "./systems.js";
 
-interface Simulation extends Pick<Study, "parameterNames" | "views" | "curveOf"> {
-  grid: number[][];
-  xs: number[];
-  /** The outputs at each x. */
-  respond(p: number[], xs: number[]): number[][];
-}
+// The map samples each measured point, and so many places from it to the next.
+const mapStepsInCell = 6;
+// The colour scale is the same for every model, so that two maps can be compared.
+const errorRange: [number, number] = [1e-5, 1];
+// A share of each range that lies between the measured points.
+const startShare = 0.42;
 
-/** A resistor, a depressed arc of charge transfer and a diffusion tail, all of which slow down in the cold. */
-const battery: Simulation = {
-  parameterNames: ["Temperature (°C)", "Charge (%)"],
-  views: [{ name: "Nyquist plot", x: "Re Z (mΩ)", y: "−Im Z (mΩ)" }],
-  grid: [evenly(-20, 40, 7), evenly(10, 100, 6)],
-  xs: evenly(-2, 3.2, 40),
-  respond([celsius = 0, percent = 0], logFrequencies) {
-    const slowness = Math.exp(3500 * (1 / (celsius + 273.15) - 1 / 298.15));
-    const charge = percent / 100;
-    return logFrequencies.map((logFrequency) => {
-      const omega = 2 * Math.PI * 10 ** logFrequency;
-      const depressed = (omega * 0.004 * slowness) ** 0.8;
-      const [re, im] = [1 + depressed * Math.cos(0.4 * Math.PI), depressed * Math.sin(0.4 * Math.PI)];
-      const arc = (9 * slowness * (1 + 2 * Math.exp(-4 * charge))) / (re * re + im * im);
-      const tail = (2 * Math.sqrt(slowness) * (1.5 - charge)) / Math.sqrt(omega);
-      const z = [20 * slowness ** 0.2 + arc * re + tail, -arc * im - tail] as const;
-      // Impedance spans a wide range, so the model learns its log modulus and phase.
-      return [Math.log(Math.hypot(...z)), Math.atan2(z[1], z[0])];
-    });
-  },
-  curveOf: ({ outputs }) => ({
-    x: outputs.map(([logModulus = 0, phase = 0]) => Math.exp(logModulus) * Math.cos(phase)),
-    y: outputs.map(([logModulus = 0, phase = 0]) => -Math.exp(logModulus) * Math.sin(phase)),
-  }),
-};
-
-/** A mass of 1 kg on a stiffening spring, let go from 1 m. */
-const oscillator: Simulation = {
-  parameterNames: ["Stiffness (N/m)", "Damping (N·s/m)"],
-  views: [{ name: "Response", x: "Time (s)", y: "Displacement (m)" }],
-  grid: [evenly(0.5, 2.5, 9), evenly(0.2, 1, 6)],
-  xs: evenly(0, 8, 65),
-  respond([stiffness = 0, damping = 0], times) {
-    const step = 1 / 512;
-    let [x, v, t] = [1, 0, 0];
-    return times.map((time) => {
-      for (; t < time; t += step) {
-        v -= step * (damping * v + stiffness * x + x ** 3);
-        x += step * v;
-      }
-      return [x];
-    });
-  },
-  curveOf: ({ inputs, outputs }) => ({ x: inputs.flat(), y: outputs.flat() }),
-};
-
-export function simulatedStudy(name: "battery" | "oscillator"): Study {
-  const { grid, xs, respond, ...rest } = { battery, oscillator }[name];
-  const measure = (points: number[][]): Rows => ({
-    parameters: points.flatMap((p) => xs.map(() => p)),
-    inputs: points.flatMap(() => xs.map((x) => [x])),
-    outputs: points.flatMap((p) => respond(p, xs)),
-  });
+function studyOf({ names, grid, xs, respond, axes, curveOf }: System): Study {
+  const inputs = xs.map((x) => [x]);
+  const truthAt = (p: number[]) => ({ p, outputs: respond(p, xs) });
+  const measured = combinations(grid).map(truthAt);
+  const outputs = measured.flatMap((truth) => truth.outputs);
+  const spreads = names.outputNames.map((_, j) => standardDeviation(outputs.map((row) => row[j] as number)));
   const centres = grid.map((axis) => axis.slice(1).map((value, i) => (value + (axis[i] as number)) / 2));
+  const between = combinations(centres).map(truthAt);
+
+  function predict(model: VaryingModel, p: number[]): number[][] {
+    const { data } = model.predict(p, inputs, { clamp: true });
+    return times(xs.length, (i) => [...data.subarray(i * spreads.length, (i + 1) * spreads.length)]);
+  }
+  function errorAt(model: VaryingModel, { p, outputs }: ReturnType<typeof truthAt>): number {
+    const misses = predict(model, p).flatMap((row, i) =>
+      row.map((value, j) => (value - (outputs[i]?.[j] as number)) / (spreads[j] as number)),
+    );
+    return rootMeanSquare(misses);
+  }
+
   return {
-    ...rest,
-    isSimulated: true,
-    data: measure(combinations(grid)),
-    check: measure(combinations(centres)),
-    near: (p) => measure([p]),
+    names,
+    data: {
+      parameters: measured.flatMap(({ p }) => xs.map(() => p)),
+      inputs: measured.flatMap(() => inputs),
+      outputs,
+    },
+    measuredNumbers: outputs.flat().length,
+    examine(_, spans) {
+      const counts = grid.map(({ length }) => mapStepsInCell * (length - 1) + 1);
+      const { shape, places } = mapPlaces(spans, counts);
+      const mapped = places.map(truthAt);
+      const errorsAt = (model: VaryingModel, truths: typeof mapped) => truths.map((truth) => errorAt(model, truth));
+      return {
+        measuredAt: measured.map(({ p }) => p),
+        start: spans.map((span) => roundValueAt(span, startShare)),
+        notes: [],
+        errors: (model) => ({
+          heldOut: rootMeanSquare(errorsAt(model, between)),
+          training: rootMeanSquare(errorsAt(model, measured)),
+        }),
+        map: (model) => ({
+          values: { shape, data: Float64Array.from(errorsAt(model, mapped)) },
+          range: errorRange,
+          atPoints: errorsAt(model, measured),
+        }),
+        respond(model, { at }) {
+          const truth = truthAt(at.slice(0, grid.length));
+          return {
+            x: { label: axes[0] },
+            y: { label: axes[1] },
+            model: curveOf(xs, predict(model, truth.p)),
+            dots: curveOf(xs, truth.outputs),
+            areDotsHere: true,
+            error: errorAt(model, truth),
+          };
+        },
+      };
+    },
   };
 }
+
+export const fit = (system: keyof typeof systems, method: Method, ...control: FitControl) =>
+  fitStudy(studyOf(systems[system]), method, ...control);

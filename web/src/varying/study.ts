@@ -1,36 +1,80 @@
-import type { VaryingModel } from "modenet";
-
-export interface Rows {
-  parameters: number[][];
-  inputs: number[][];
-  outputs: number[][];
-}
+import type { ColumnNames, Tensor, VaryingData, VaryingModel } from "modenet";
+import { combinations, evenly } from "../shared/numbers.js";
+import { type Span, valueAt } from "./span.js";
 
 export interface Curve {
   x: number[];
   y: number[];
 }
 
-/** A system to model: a simulated one, whose truth is known everywhere, or a visitor's measurements. */
-export interface Study {
-  parameterNames: string[];
-  /** The choices of what to plot. */
-  views: { name: string; x: string; y: string }[];
-  data: Rows;
-  /** What errors are measured on. */
-  check: Rows;
-  isSimulated: boolean;
-  /** The truth at a point, or the measurements nearest to it. */
-  near(p: number[]): Rows;
-  curveOf(rows: Rows, view: number): Curve;
+/** What a visitor asks of a model. */
+export interface Probe {
+  /** A value for each parameter, and then for each input. */
+  at: number[];
+  /** The input that runs along the x axis, whose value in `at` does not count. */
+  across: number;
+  output: number;
 }
 
-export const evenly = (low: number, high: number, count: number) =>
-  Array.from({ length: count }, (_, i) => low + ((high - low) * i) / (count - 1));
+/** The answer to a probe. */
+export interface Response {
+  x: { label: string; log?: boolean };
+  y: { label: string };
+  model: Curve;
+  interval?: Curve & { upper: number[] };
+  /** The true system, or the measurements nearest to the probe. */
+  dots: Curve;
+  outliers?: Curve;
+  /** Whether all those were measured at the probe, so that the model should pass through them. */
+  areDotsHere: boolean;
+  /** The `at` of the nearest measurement, if none was made at the probe. */
+  nearest?: number[];
+  /** The relative error there, if the truth is known. */
+  error?: number;
+}
 
-export const combinations = (axes: number[][]) =>
-  axes.reduce<number[][]>((all, axis) => all.flatMap((start) => axis.map((value) => [...start, value])), [[]]);
+/** A positive value at each place of the first two parameters, from the top left. */
+export interface ErrorMap {
+  values: Tensor<Float64Array>;
+  /** The values at the ends of the colour scale. */
+  range: [number, number];
+  /** The value at each measured point. */
+  atPoints?: number[];
+}
 
-export function toRows({ shape: [count = 0, width = 1], data }: ReturnType<VaryingModel["predict"]>): number[][] {
-  return Array.from({ length: count }, (_, i) => [...data.subarray(i * width, (i + 1) * width)]);
+/** Errors as shares of the outputs' spread. */
+export interface Errors {
+  heldOut: number;
+  training: number;
+}
+
+/** How to look at a fitted model, and at any reduction of it. */
+export interface Examination {
+  /** The distinct measured values of the first two parameters. */
+  measuredAt: number[][];
+  /** The `at` of the first probe. */
+  start: number[];
+  /** Sentences on the data and the fit. */
+  notes: string[];
+  errors(model: VaryingModel): Errors;
+  map(model: VaryingModel, probe: Probe): ErrorMap;
+  respond(model: VaryingModel, probe: Probe): Response;
+}
+
+/** A system to model: a simulated one, whose truth is known everywhere, or a visitor's measurements. */
+export interface Study {
+  names: Required<ColumnNames>;
+  data: VaryingData;
+  measuredNumbers: number;
+  /** `spans` are those of the parameters, and then of the inputs. */
+  examine(fitted: VaryingModel, spans: Span[]): Examination;
+}
+
+/** The places of a map of the first one or two of `parameters`, with so many along each. */
+export function mapPlaces(parameters: Span[], counts: number[]): { shape: number[]; places: number[][] } {
+  const [across = [], up] = parameters
+    .slice(0, 2)
+    .map((span, axis) => evenly(0, 1, counts[axis] as number).map((share) => valueAt(span, share)));
+  const places = combinations(up ? [up.reverse(), across] : [across]).map((place) => place.reverse());
+  return { shape: [up?.length ?? 1, across.length], places };
 }

@@ -1,0 +1,63 @@
+import { proxy } from "comlink";
+import { FormatError } from "modenet";
+import { AmbiguousCsvError, type CsvOptions, readCsv, type Table } from "modenet/io";
+import { count } from "../../shared/format.js";
+import { type FitControl, fitStudy } from "../fit.js";
+import { identify } from "./dynamic.js";
+import { measuredStudy } from "./measured.js";
+import { type Question, withoutAdvice } from "./questions.js";
+import { guessLayouts, type Role } from "./roles.js";
+import { readColumn, select } from "./selection.js";
+
+// Each column gets a control.
+const mostColumns = 100;
+// The page keeps some copies of the cells, in a tab that may have only a gigabyte or two.
+const mostCells = 1e7;
+
+/** A column's numbers, or why it cannot be used. */
+function tryColumn(table: Table, index: number): { values?: number[]; fault?: string } {
+  try {
+    return { values: readColumn(table, index) };
+  } catch (error) {
+    if (!table.numericColumns.includes(table.columns[index] as string)) return {};
+    if (error instanceof AmbiguousCsvError || !(error instanceof FormatError)) throw error;
+    return { fault: error.message };
+  }
+}
+
+async function read(file: File, options: CsvOptions) {
+  const table = await readCsv(file, options);
+  const { columns, rowCount } = table;
+  if (columns.length > mostColumns || columns.length * rowCount > mostCells)
+    throw new Error(
+      `It has ${count(columns.length)} columns and ${count(rowCount)} rows. This page takes at most ${mostColumns} columns and ${count(mostCells)} cells.`,
+    );
+  const tried = columns.map((_, index) => tryColumn(table, index));
+  return proxy({
+    summary: {
+      columns,
+      rowCount,
+      /** Why a column of numbers is not used. */
+      faults: [...new Set(tried.flatMap(({ fault }) => fault ?? []))],
+      ...guessLayouts(
+        columns,
+        tried.map(({ values }) => values),
+      ),
+    },
+    fit: (roles: Role[], ...control: FitControl) => fitStudy(measuredStudy(select(table, roles)), "joint", ...control),
+    identify: (roles: Role[], ...control: FitControl) => identify(select(table, roles), ...control),
+  });
+}
+
+/** A handle to a visitor's table. It may throw a `Question`. */
+export async function open(file: File, options: CsvOptions) {
+  try {
+    return await read(file, options);
+  } catch (error) {
+    const cause = withoutAdvice((error as Error).message);
+    if (error instanceof AmbiguousCsvError) throw { option: error.option, cause } satisfies Question;
+    throw new Error(cause);
+  }
+}
+
+export type OpenTable = Awaited<ReturnType<typeof open>>;

@@ -1,0 +1,75 @@
+import { useMemo, useState } from "preact/hooks";
+import { Chart } from "../../shared/chart.js";
+import { Card, Figure, Notes, Select } from "../../shared/controls.js";
+import { Downloads } from "../../shared/downloads.js";
+import type { Held } from "../../shared/engine.js";
+import { count, percent, seconds } from "../../shared/format.js";
+import { colours, type Series } from "../../shared/series.js";
+import { seriesSnippets } from "../snippets.js";
+import type { Identified } from "./dynamic.js";
+
+const howItIsHeldOut =
+  "The last quarter of the rows was kept from the fit. In a free run on them, a model sees only the inputs. Errors " +
+  "are shares of the outputs' spread.";
+
+/** Shows a dynamic model: its free run on the held-out rows, beside the best linear model's. */
+export function FreeRun({ model, source, stem }: { model: Held<Identified>; source: string; stem: string }) {
+  const { report, call, curves } = model;
+  const [output, setOutput] = useState(0);
+  const series = useMemo(() => {
+    const { measured, model, linear, outliers } = curves[output] as (typeof curves)[number];
+    const all: Series[] = [
+      { ...measured, name: "Measured", colour: colours.orange },
+      { ...linear, name: "Linear model", style: "dashed", colour: colours.grey },
+      { ...model, name: "Model", colour: colours.blue },
+      { ...outliers, name: "Outliers, left out", style: "crosses", colour: colours.red },
+    ];
+    return all.filter(({ x }) => x.length > 0);
+  }, [output]);
+  const isLinear = report.hidden === 0 ? ["No network did better than the linear model, so that is the model."] : [];
+
+  return (
+    <div id="study">
+      <div class="figures">
+        <Figure id="study-error" label="Error of the free run" isHeadline>
+          {percent(model.error)}
+        </Figure>
+        <Figure id="study-linear" label="The linear model's">
+          {percent(model.linearError)}
+        </Figure>
+        <Figure id="study-expected" label="Expected by the fit">
+          {percent(report.heldOutError)}
+        </Figure>
+        <Figure id="study-order" label="States">
+          {report.order}
+        </Figure>
+        <Figure id="study-size" label="Numbers in the model">
+          {count(model.size)}
+        </Figure>
+        <Figure id="study-seconds" label="Fitted in">
+          {seconds(model.seconds)}
+        </Figure>
+      </div>
+      <Notes source={source} notes={[howItIsHeldOut, ...isLinear, ...model.notes]} />
+      <Card title="Free run on the held-out rows">
+        {curves.length > 1 && (
+          <Select
+            name="output"
+            label="Output"
+            options={[...call.outputNames]}
+            value={output}
+            onChange={(value) => setOutput(Number(value))}
+          />
+        )}
+        <Chart
+          id="run-chart"
+          x={{ label: "Row of the file", whole: true }}
+          y={{ label: call.outputNames[output] as string }}
+          series={series}
+          height={300}
+        />
+      </Card>
+      <Downloads model={model.remote} stem={stem} snippets={seriesSnippets(stem, call, model.start)} />
+    </div>
+  );
+}

@@ -1,0 +1,49 @@
+import type { ColumnNames, Tensor } from "modenet";
+import type { Table } from "modenet/io";
+import { count } from "../../shared/format.js";
+import type { Role } from "./roles.js";
+
+const mostRowsListed = 8;
+
+/** The columns that a visitor gave each role. An empty cell is NaN. */
+export interface Selection extends Record<Exclude<Role, "ignore">, number[][]> {
+  names: Required<ColumnNames>;
+  rowCount: number;
+  /** The number that a spreadsheet shows beside a row. */
+  rowNumber(row: number): number;
+}
+
+export const readColumn = (table: Table, index: number) => [...table.select([index], { missing: "keep" }).data];
+
+export function select(table: Table, roles: Role[]): Selection {
+  const indicesOf = (role: Role) => roles.flatMap((each, index) => (each === role ? index : []));
+  const namesOf = (role: Role) => indicesOf(role).map((index) => table.columns[index] as string);
+  const read = (role: Role) => indicesOf(role).map((index) => readColumn(table, index));
+  return {
+    names: { names: namesOf("parameter"), inputNames: namesOf("input"), outputNames: namesOf("output") },
+    ...{ parameter: read("parameter"), input: read("input"), output: read("output"), time: read("time") },
+    rowCount: table.rowCount,
+    rowNumber: table.rowNumber,
+  };
+}
+
+export const rowOf = (columns: number[][], row: number) => columns.map((column) => column[row] as number);
+
+/** Some rows of some columns, as the library takes them. */
+export function tensorOf(columns: number[][], rows: number[]): Tensor<Float64Array> {
+  const { length: width } = columns;
+  const data = new Float64Array(rows.length * width);
+  for (const [j, column] of columns.entries())
+    for (const [i, row] of rows.entries()) data[i * width + j] = column[row] as number;
+  return { shape: [rows.length, width], data };
+}
+
+/** A sentence such as "Skipped for an empty cell: 2 rows (8, 31).", or none if there are no such rows. */
+export function noteOnRows(what: string, rows: number[], { rowNumber }: Selection): string[] {
+  const numbers = rows.slice(0, mostRowsListed).map(rowNumber).join(", ");
+  const which =
+    rows.length === 1
+      ? `1 row (row ${numbers})`
+      : `${count(rows.length)} rows (${numbers}${rows.length > mostRowsListed ? ", …" : ""})`;
+  return rows.length > 0 ? [`${what}: ${which}.`] : [];
+}

@@ -1,0 +1,123 @@
+import { Chart } from "../shared/chart.js";
+import { Alert, Card, Select } from "../shared/controls.js";
+import type { Held } from "../shared/engine.js";
+import { percent, rounded } from "../shared/format.js";
+import { useAnswer } from "../shared/requests.js";
+import { colours, type Series } from "../shared/series.js";
+import type { Fit, Reduced } from "./fit.js";
+import { Plane } from "./plane.js";
+import { ValueSlider } from "./sliders.js";
+import type { Probe, Response } from "./study.js";
+
+function seriesOf({ model, interval, dots, outliers, areDotsHere }: Response, isSimulated: boolean): Series[] {
+  const measured = areDotsHere ? "Measured here" : "Measured nearby";
+  const all: (Series | undefined)[] = [
+    interval && { ...interval, name: "95% interval", style: "band", colour: colours.blue },
+    {
+      ...dots,
+      name: isSimulated ? "True system" : measured,
+      style: "dots",
+      colour: areDotsHere ? colours.orange : colours.grey,
+    },
+    { ...model, name: "Model", colour: colours.blue },
+    outliers && { ...outliers, name: "Outliers, left out", style: "crosses", colour: colours.red },
+  ];
+  return all.filter((series): series is Series => Boolean(series?.x.length));
+}
+
+interface ProbingProps {
+  fit: Held<Fit>;
+  model: Held<Reduced>;
+  isStale: boolean;
+  isSimulated: boolean;
+  probe: Probe;
+  onProbe(probe: Partial<Probe>): void;
+}
+
+/** The map on which an operating point is chosen, and the model's response there. */
+export function Probing({ fit, model, isStale, isSimulated, probe, onProbe }: ProbingProps) {
+  const { parameters, inputs, names } = fit;
+  const { at, across, output } = probe;
+  const spans = [...parameters, ...inputs];
+  const mapped = parameters.slice(0, 2);
+  const isFixed = (column: number) => column !== parameters.length + across;
+
+  const ofModel = async <Value,>(asking: Promise<Value>) => ({ ...(await asking), of: model });
+  const map = useAnswer(() => ofModel(model.remote.map(probe)), [model, `${at.slice(mapped.length)}`, across, output]);
+  const response = useAnswer(() => ofModel(model.remote.respond(probe)), [model, `${at}`, across, output]);
+  const shown = response.last;
+  const nearest = shown?.nearest;
+  const places = spans.flatMap(({ name }, i) =>
+    isFixed(i) && nearest?.[i] !== at[i] ? `${name} ${nearest?.[i]}` : [],
+  );
+
+  return (
+    <div class="columns probing">
+      <Card title={isSimulated ? "Where it is wrong" : "Where it is unsure"} isStale={isStale || !map.value}>
+        <Plane
+          spans={mapped}
+          measuredAt={fit.measuredAt}
+          map={map.last}
+          describe={isSimulated ? percent : (value) => `±${rounded(value, 2)}`}
+          point={at.slice(0, mapped.length)}
+          onMove={(point) => onProbe({ at: [...point, ...at.slice(point.length)] })}
+        />
+        <p class="hint">
+          {isSimulated
+            ? "The colour is the error against the true system, inside the dots too."
+            : `The colour is the mean width of the interval of ${names.outputNames[output]}.`}{" "}
+          The dots were measured. Drag the ring.
+        </p>
+        <Alert error={map.error} />
+      </Card>
+      <Card title="Response at that point" isStale={isStale || shown?.of !== model}>
+        <div class="toolbar">
+          {!isSimulated && names.outputNames.length > 1 && (
+            <Select
+              name="output"
+              label="Output"
+              options={[...names.outputNames]}
+              value={output}
+              onChange={(value) => onProbe({ output: Number(value) })}
+            />
+          )}
+          {inputs.length > 1 && (
+            <Select
+              name="across"
+              label="On the x axis"
+              options={[...names.inputNames]}
+              value={across}
+              onChange={(value) => onProbe({ across: Number(value) })}
+            />
+          )}
+        </div>
+        {shown && <Chart id="curve-chart" x={shown.x} y={shown.y} series={seriesOf(shown, isSimulated)} height={260} />}
+        <Alert error={response.error} />
+        <div id="point">
+          {spans.map(
+            (span, i) =>
+              isFixed(i) && (
+                <ValueSlider
+                  key={i}
+                  span={span}
+                  value={at[i] as number}
+                  onChange={(value) => onProbe({ at: at.with(i, value) })}
+                />
+              ),
+          )}
+        </div>
+        <p id="point-note" class="hint">
+          {shown?.error !== undefined && `The error here is ${percent(shown.error)}.`}
+          {nearest && (
+            <>
+              {`The nearest measurements are at ${places.join(", ")}. `}
+              <button type="button" onClick={() => onProbe({ at: nearest })}>
+                Go there
+              </button>
+            </>
+          )}
+        </p>
+      </Card>
+    </div>
+  );
+}
