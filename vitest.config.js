@@ -19,7 +19,7 @@ export default defineConfig({
         },
       },
       { test: { name: "package", include: ["tests/package/*.test.js"], ...timeouts } },
-      { test: { name: "browser", include: ["tests/browser/*.test.js", "tests/wasm/*.test.js"], ...timeouts } },
+      { test: { name: "browser", include: ["tests/browser/**/*.test.js", "tests/wasm/*.test.js"], ...timeouts } },
     ],
   },
 });

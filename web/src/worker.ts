@@ -1,7 +1,7 @@
 import { expose } from "comlink";
 import { init } from "modenet";
-import "./shared/signals.js";
 import * as digits from "./digits/engine.js";
+import { allowSignals } from "./shared/signals.js";
 import * as teach from "./teach/engine.js";
 import * as tracking from "./tracking/engine.js";
 import * as files from "./varying/file/engine.js";
@@ -17,4 +17,5 @@ const areas = {
 };
 export type Areas = typeof areas;
 
+allowSignals();
 expose(areas);

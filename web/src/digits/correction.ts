@@ -4,7 +4,9 @@ import { imageAt, type Labelled } from "./mnist.js";
 
 // The drawing is one sample in a batch of training images. A larger batch forgets less, and takes longer.
 const batchSizes = [64, 256, 1024];
-const mostSteps = 500;
+// About two epochs, so that a try takes no longer than training did.
+const mostSamples = 130_000;
+// Three times this rate loses several points of a network that the Kaczmarz rule trained.
 const learningRate = 3e-4;
 const learnedProbability = 0.6;
 
@@ -26,7 +28,7 @@ export function corrected(net: MatrixNet, digit: Tensor, label: number, train: L
   for (const batchSize of batchSizes) {
     const copy = MatrixNet.load(net.save());
     const hasLearned = () => (copy.predict(digit).data[label] as number) >= learnedProbability;
-    for (let step = 0; step < mostSteps && !hasLearned(); step++) {
+    for (let step = 0; step * batchSize < mostSamples && !hasLearned(); step++) {
       const { x, y } = pick(times(batchSize - 1, (i) => (step * batchSize + i) % replayed));
       copy.partialFit([digit, ...x], [label, ...y], { optimizer: "adam", batchSize, learningRate });
     }

@@ -1,4 +1,4 @@
-import { Alert, Card } from "../shared/controls.js";
+import { Alert, Bar, Card } from "../shared/controls.js";
 import { type Held, hold } from "../shared/engine.js";
 import { byteGreys, Heatmap } from "../shared/heatmap.js";
 import { times } from "../shared/numbers.js";
@@ -51,22 +51,15 @@ export function Reading({ sketch, probabilities, versions, setSketch, setVersion
           </div>
         </div>
         <div id="guesses" aria-busy={isBusy}>
-          {times(10, (digit) => {
-            const share = probabilities && `${Math.round(100 * (probabilities[digit] as number))}%`;
-            return (
-              <button
-                key={digit}
-                type="button"
-                class="bar"
-                title={`It is ${digit}`}
-                disabled={!probabilities}
-                style={{ "--share": share }}
-                onClick={() => isBusy || correct(digit)}
-              >
-                <b>{digit}</b> <span>{share}</span>
-              </button>
-            );
-          })}
+          {times(10, (digit) => (
+            <Bar
+              key={digit}
+              name={`${digit}`}
+              share={probabilities?.[digit]}
+              disabled={!probabilities}
+              onPress={() => isBusy || correct(digit)}
+            />
+          ))}
         </div>
       </div>
       <p class="hint">

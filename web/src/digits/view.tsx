@@ -90,9 +90,9 @@ export function DigitsView({ query, change }: ViewProps) {
   const mnist = useMnist();
   const runs = useRuns(mnist);
   const training = useAction();
-  const opening = useAction();
   const { shown } = runs;
   const latest = runs.all.at(-1);
+  const opening = useAction(latest?.number);
   const network = shown?.versions.at(-1);
 
   const [sketch, setSketch] = useState<Sketch>({ strokes: [] });

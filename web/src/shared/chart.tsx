@@ -77,19 +77,23 @@ export function Chart(props: ChartProps) {
 
   useLayoutEffect(() => {
     const element = container.current as HTMLElement;
-    const made = newPlot(element, latest);
-    plot.current = made;
-    const resizing = new ResizeObserver(() => {
-      if (element.clientWidth && element.clientWidth !== made.width)
-        made.setSize({ width: element.clientWidth, height });
+    // Each chart is made in a task of its own, since a dozen in one would hold up the page.
+    const making = setTimeout(() => {
+      plot.current = newPlot(element, latest);
     });
-    const redraw = () => made.redraw();
+    const resizing = new ResizeObserver(() => {
+      const width = element.clientWidth;
+      if (width > 0 && width !== plot.current?.width) plot.current?.setSize({ width, height });
+    });
+    const redraw = () => plot.current?.redraw();
     resizing.observe(element);
     darkMode.addEventListener("change", redraw);
     return () => {
+      clearTimeout(making);
       resizing.disconnect();
       darkMode.removeEventListener("change", redraw);
-      made.destroy();
+      plot.current?.destroy();
+      plot.current = null;
     };
   }, [JSON.stringify([x, y, height])]);
 
@@ -98,7 +102,12 @@ export function Chart(props: ChartProps) {
 
   return (
     <div id={id} class="chart">
-      <div ref={container} role="img" aria-label={y.label ? `${y.label} against ${x.label}` : x.label} />
+      <div
+        ref={container}
+        style={{ height: `${height}px` }}
+        role="img"
+        aria-label={y.label ? `${y.label} against ${x.label}` : x.label}
+      />
       <ul class="legend">
         {series.map(
           ({ name, colour, style }, i) =>

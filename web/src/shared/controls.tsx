@@ -176,3 +176,28 @@ export function Notes({ source, notes }: { source: string; notes: string[] }) {
     </p>
   );
 }
+
+interface BarProps {
+  name: string;
+  /** From 0 to 1. */
+  share: number | undefined;
+  disabled: boolean;
+  onPress(): void;
+}
+
+/** A class's probability, as a button that says that this class is the right one. */
+export function Bar({ name, share, disabled, onPress }: BarProps) {
+  const percent = share === undefined ? undefined : `${Math.round(100 * share)}%`;
+  return (
+    <button
+      type="button"
+      class="bar"
+      title={`It is ${name}`}
+      style={{ "--share": percent }}
+      disabled={disabled}
+      onClick={onPress}
+    >
+      <b>{name}</b> <span>{percent}</span>
+    </button>
+  );
+}

@@ -1,8 +1,9 @@
 import { type Remote, wrap } from "comlink";
 import type { Runtime } from "modenet";
 import type { Areas } from "../worker.js";
-import "./signals.js";
+import { allowSignals } from "./signals.js";
 
+allowSignals();
 const worker = new Worker(new URL("../worker.ts", import.meta.url), { type: "module" });
 
 /**

@@ -36,4 +36,4 @@ export function columnOf({ shape: [count = 0, width = 1], data }: Tensor, column
   return times(count, (row) => data[row * width + column] as number);
 }
 
-export const gaussian = () => Math.sqrt(-2 * Math.log(1 - Math.random())) * Math.cos(2 * Math.PI * Math.random());
+export const rowOf = (columns: number[][], row: number) => columns.map((column) => column[row] as number);

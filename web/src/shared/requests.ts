@@ -1,6 +1,6 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
-// The three ways in which the page waits for the worker. Each ties a result to the request that made it.
+// The ways in which the page waits for the worker. Each ties a result to the request that made it.
 
 export interface Answer<Value> {
   /** The answer to the present question, once it has come. */
@@ -92,4 +92,18 @@ export function useAction(subject?: unknown) {
     }
   }
   return { error, isBusy, attempt };
+}
+
+/** Gives a function that waits until `isOpen` is true. */
+export function useGate(isOpen: boolean): () => Promise<void> | undefined {
+  const opening = useRef<Promise<void>>(undefined);
+  useLayoutEffect(() => {
+    if (isOpen) return;
+    let open: () => void;
+    opening.current = new Promise((resolve) => {
+      open = resolve;
+    });
+    return () => open();
+  }, [isOpen]);
+  return () => opening.current;
 }

@@ -1,4 +1,5 @@
-import { gaussian, times } from "../shared/numbers.js";
+import { randomLcg, randomNormal } from "d3-random";
+import { times } from "../shared/numbers.js";
 import { padSize, type Strokes } from "../shared/strokes.js";
 import { type Lesson, newId, withExample } from "./lesson.js";
 
@@ -49,9 +50,10 @@ const slant = 0.09;
 const stray = 0.035;
 const pointsInStroke = 48;
 
-function drawn(figure: Figure): Strokes {
+function drawn(figure: Figure, random = Math.random): Strokes {
+  const gaussian = randomNormal.source(random)();
   const [a, b, c, d] = times(4, () => slant * gaussian()) as [number, number, number, number];
-  const strays = times(2, () => times(3, () => [stray * gaussian(), 2 * Math.PI * Math.random()] as const));
+  const strays = times(2, () => times(3, () => [stray * gaussian(), 2 * Math.PI * random()] as const));
   const points = times(pointsInStroke, (i) => {
     const time = i / (pointsInStroke - 1);
     const [x, y] = figure(time).map((value, axis) =>
@@ -63,9 +65,11 @@ function drawn(figure: Figure): Strokes {
   return [points];
 }
 
+/** Every visitor gets the same set. */
 export function withStarterSet(lesson: Lesson): Lesson {
+  const random = randomLcg(1);
   return Object.entries(figures)
-    .flatMap(([name, ways]) => ways.map((way) => ({ name, sample: drawn(way) })))
+    .flatMap(([name, ways]) => ways.map((way) => ({ name, sample: drawn(way, random) })))
     .reduce((all, { name, sample }) => withExample(all, name, { id: newId(), sample, isSimulated: true }), lesson);
 }
 

@@ -1,4 +1,3 @@
-import type { Classification } from "modenet";
 import { useState } from "preact/hooks";
 import { oneOf, type ViewProps } from "../shared/address.js";
 import { Alert, Card, Figure, Select } from "../shared/controls.js";
@@ -6,19 +5,17 @@ import { Downloads } from "../shared/downloads.js";
 import { engine, hold } from "../shared/engine.js";
 import { percent, rounded } from "../shared/format.js";
 import { useAction, useAnswer } from "../shared/requests.js";
-import type { Strokes } from "../shared/strokes.js";
-import { Drawing } from "./drawing.js";
 import type { Learned } from "./engine.js";
 import { Gestures } from "./gestures.js";
-import { type Kind, type Lesson, newId, type Sample, withExample, withGesture } from "./lesson.js";
-import { Motion, mayHaveMotionSensor } from "./motion.js";
+import { type Kind, newId, type Sample, withExample, withGesture } from "./lesson.js";
+import { mayHaveMotionSensor } from "./motion.js";
 import { snippets, stems } from "./snippets.js";
-import { simulatedDrawing, simulatedScribble, withStarterSet } from "./starter.js";
+import { Stage } from "./stage.js";
+import { withStarterSet } from "./starter.js";
 import { useLesson } from "./storage.js";
 
 const kindNames: Record<Kind, string> = { stroke: "Drawing", series: "Moving the phone" };
 const longestName = 40;
-const scoresShown = 4;
 
 function NewGesture({ onName }: { onName(name: string): void }) {
   const [name, setName] = useState("");
@@ -49,47 +46,11 @@ function NewGesture({ onName }: { onName(name: string): void }) {
   );
 }
 
-interface TargetProps {
-  lesson: Lesson;
-  target: string | undefined;
-  onChange(target: string | undefined): void;
-}
-
-/** Whether the next gesture is to be recognised, or is an example of one. */
-function Target({ lesson, target, onChange }: TargetProps) {
-  const choice = (name: string | undefined) => (
-    <label key={name}>
-      <input type="radio" name="target" checked={name === target} onChange={() => onChange(name)} />
-      {name === undefined ? "Recognise" : `Teach ${name}`}
-    </label>
-  );
-  return (
-    <fieldset class="chips" aria-label="What the next gesture is for">
-      {[undefined, ...lesson.map(({ name }) => name)].map(choice)}
-    </fieldset>
-  );
-}
-
-/** The scores are chances among the taught gestures, so they mean nothing for a sample that is none of them. */
-function Scores({ answer }: { answer: Classification | undefined }) {
-  const scores = answer?.label ? answer.scores.slice(0, scoresShown) : [];
-  return (
-    <ul id="scores">
-      {scores.map(({ label, probability }) => (
-        <li key={label} class="bar" style={{ "--share": `${100 * probability}%` }}>
-          <span>{label}</span> <span>{Math.round(100 * probability)}%</span>
-        </li>
-      ))}
-    </ul>
-  );
-}
-
 function Classroom({ kind, query, change }: Omit<ViewProps, "isShown"> & { kind: Kind }) {
   const { lesson, edit, undo, error: storageError } = useLesson(kind);
   const editing = useAction(lesson);
   const [chosen, setChosen] = useState<string>();
   const target = lesson.find(({ name }) => name === chosen)?.name;
-  const [last, setLast] = useState<{ sample: Sample; taughtAs?: string }>();
 
   const isEmpty = lesson.every(({ examples }) => examples.length === 0);
   const learning = useAnswer(
@@ -97,13 +58,9 @@ function Classroom({ kind, query, change }: Omit<ViewProps, "isShown"> & { kind:
     [lesson],
   );
   const learned = learning.value;
-  const recognition = useAnswer(async () => last && learned?.remote.classify(last.sample), [learned, last]);
-  const answer = recognition.value;
 
-  function take(sample: Sample, taughtAs?: string): void {
-    setLast({ sample, taughtAs });
-    if (taughtAs) editing.attempt(() => edit((now) => withExample(now, taughtAs, { id: newId(), sample })));
-  }
+  const addExample = (name: string, sample: Sample) =>
+    editing.attempt(() => edit((now) => withExample(now, name, { id: newId(), sample })));
   const addGesture = (name: string) =>
     editing.attempt(() => {
       edit((now) => withGesture(now, name));
@@ -117,7 +74,6 @@ function Classroom({ kind, query, change }: Omit<ViewProps, "isShown"> & { kind:
     });
 
   const hasStarterSet = lesson.some(({ examples }) => examples.some(({ isSimulated }) => isSimulated));
-  const hasSeveralStrokes = query.strokes === "several";
   return (
     <>
       <div class="card toolbar">
@@ -136,54 +92,13 @@ function Classroom({ kind, query, change }: Omit<ViewProps, "isShown"> & { kind:
           <Select name="kind" label="Teach by" options={kindNames} value={kind} onChange={(kind) => change({ kind })} />
         )}
       </div>
-      <Alert error={editing.error ?? storageError ?? learning.error ?? recognition.error} />
+      <Alert error={editing.error ?? storageError ?? learning.error} />
       <div class="columns">
-        <Card title={kind === "stroke" ? "Draw a gesture" : "Make a gesture"}>
-          <Target lesson={lesson} target={target} onChange={setChosen} />
-          <div class="figures">
-            <Figure
-              id="recognised"
-              label={last?.taughtAs ? `Taught as ${last.taughtAs}; it now reads` : "It reads"}
-              isHeadline
-            >
-              {answer && (answer.label ?? "None of these")}
-            </Figure>
-          </div>
-          <div class="drawing">
-            {kind === "stroke" ? (
-              <Drawing
-                shown={last?.sample as Strokes}
-                hasSeveralStrokes={hasSeveralStrokes}
-                onGesture={(sample) => take(sample, target)}
-              />
-            ) : (
-              <Motion shown={last?.sample as number[][]} onGesture={(sample) => take(sample, target)} />
-            )}
-            <Scores answer={answer} />
-          </div>
-          {kind === "stroke" && (
-            <div class="toolbar">
-              <label class="check">
-                <input
-                  type="checkbox"
-                  checked={hasSeveralStrokes}
-                  onChange={({ currentTarget }) => change({ strokes: currentTarget.checked ? "several" : undefined })}
-                />
-                A gesture may have several strokes, and ends at a pause
-              </label>
-              {hasStarterSet && (
-                <>
-                  <button type="button" onClick={() => take(simulatedDrawing())}>
-                    Simulate a drawing
-                  </button>
-                  <button type="button" onClick={() => take(simulatedScribble())}>
-                    Simulate a scribble
-                  </button>
-                </>
-              )}
-            </div>
-          )}
-        </Card>
+        <Stage
+          {...{ kind, lesson, learned, target, hasStarterSet, query, change }}
+          onTarget={setChosen}
+          onExample={addExample}
+        />
         <Card title="What it has been taught">
           <div class="figures" aria-busy={!learned && !isEmpty}>
             <Figure id="taught-accuracy" label="Examples read right when left out">

@@ -1,7 +1,6 @@
 import { proxy } from "comlink";
 import { BilinearModel, init } from "modenet";
-import { gaussian } from "../shared/numbers.js";
-import { size, Wind } from "./wind.js";
+import { gaussian, size, Wind } from "./wind.js";
 
 const rules = {
   plain: { rule: "gradient", learningRate: 2e-4 },

@@ -1,5 +1,5 @@
+import { randomNormal } from "d3-random";
 import { modeProduct, type Tensor } from "modenet";
-import { gaussian } from "../shared/numbers.js";
 
 export const size = 20;
 const shape = [size, size];
@@ -13,6 +13,8 @@ const winds = [
 ] as const;
 const cloudSize = 1.25;
 const persistence = 0.997;
+
+export const gaussian = randomNormal();
 
 /** A matrix that acts alike at every place on a ring, by a weight for each distance. */
 function circulant(weightAt: (distance: number) => number): Tensor {

@@ -8,8 +8,8 @@ import type { Examination, Probe, Study } from "./study.js";
 export type Method = "joint" | "independent";
 export type FitControl = [signal: AbortSignal, onProgress: (fraction: number) => void];
 
-// Each takes a refinement, of up to some tenths of a second.
-const mostRanksTried = 20;
+// Each takes a refinement, of up to about a second.
+const mostRanksTried = 12;
 const pointsInFunction = 60;
 
 /** A handle to one model, and to the questions that the page asks of it. */
@@ -45,9 +45,10 @@ export async function fitStudy(study: Study, method: Method, ...[signal, onProgr
   });
   const seconds = (performance.now() - started) / 1000;
 
-  const { ranges } = fitted.describe();
-  const parameters = ranges.parameters.map((range, i) => spanOf(study.names.names[i] as string, range));
-  const inputs = ranges.inputs.map((range, i) => spanOf(study.names.inputNames[i] as string, range));
+  const { ranges, transforms } = fitted.describe();
+  const spansOf = (role: keyof typeof ranges, names: readonly string[]) =>
+    ranges[role].map((range, i) => spanOf(names[i] as string, range, transforms[role][i]));
+  const [parameters, inputs] = [spansOf("parameters", study.names.names), spansOf("inputs", study.names.inputNames)];
   const examination = study.examine(fitted, [...parameters, ...inputs]);
   const { measuredAt, start, notes } = examination;
 
@@ -66,7 +67,7 @@ export async function fitStudy(study: Study, method: Method, ...[signal, onProgr
     reduced: async (ranks: number[][], signal: AbortSignal) =>
       handleOf(await reduce(ranks, signal), examination, parameters),
 
-    /** Reports the size and error of smaller models, one at a time. Both layers get the same ranks, where they can. */
+    /** Reports the size and error of smaller models, and waits for each report to be taken. Both layers get like ranks. */
     async tryRanks(signal: AbortSignal, onTried: (size: number, error: number) => unknown): Promise<void> {
       const highest = parameters.map((_, axis) => Math.max(...fitted.ranks.map((layer) => layer[axis] as number)));
       const choices = combinations(highest.map((rank) => times(rank, (i) => rank - i)));

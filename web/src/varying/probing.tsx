@@ -13,13 +13,13 @@ function seriesOf({ model, interval, dots, outliers, areDotsHere }: Response, is
   const measured = areDotsHere ? "Measured here" : "Measured nearby";
   const all: (Series | undefined)[] = [
     interval && { ...interval, name: "95% interval", style: "band", colour: colours.blue },
+    { ...model, name: "Model", colour: colours.blue },
     {
       ...dots,
       name: isSimulated ? "True system" : measured,
       style: "dots",
       colour: areDotsHere ? colours.orange : colours.grey,
     },
-    { ...model, name: "Model", colour: colours.blue },
     outliers && { ...outliers, name: "Outliers, left out", style: "crosses", colour: colours.red },
   ];
   return all.filter((series): series is Series => Boolean(series?.x.length));

@@ -1,3 +1,4 @@
+import type { ColumnRange, Transform } from "modenet";
 import { digitsFor } from "../shared/format.js";
 import { clamp } from "../shared/numbers.js";
 
@@ -10,15 +11,15 @@ export interface Span {
   log: boolean;
 }
 
-// On a linear axis, all but the top decades of a wider range would lie in one place.
-const widestLinearRatio = 200;
+// A narrower range reads well on a linear axis, whatever transform the model gave it.
+const widestLinearRatio = 20;
 // The digits that survive a model's transform and its inverse.
 const exactDigits = 13;
 const sliderSteps = 1000;
 
-export function spanOf(name: string, range: { low: number; high: number }): Span {
+export function spanOf(name: string, range: ColumnRange, transform: Transform | undefined): Span {
   const [low, high] = [range.low, range.high].map((end) => Number(end.toPrecision(exactDigits))) as [number, number];
-  return { name, low, high, log: low > 0 && high > widestLinearRatio * low };
+  return { name, low, high, log: transform !== "none" && low > 0 && high > widestLinearRatio * low };
 }
 
 /** Where a value lies in its span, from 0 to 1. */

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { oneOf, type ViewProps } from "../shared/address.js";
 import { Alert, FileButton, RunButton, Select, Status } from "../shared/controls.js";
 import { engine, type Held, hold } from "../shared/engine.js";
-import { type Job, useJob } from "../shared/requests.js";
+import { type Job, useGate, useJob } from "../shared/requests.js";
 import { stemOf } from "../shared/snippets.js";
 import { Explorer } from "./explorer.js";
 import { FileColumns } from "./file/columns.js";
@@ -41,12 +41,13 @@ function statusOf({ status, state }: Job<Results>): string {
   return status === "done" ? "Done" : "The fit failed";
 }
 
-export function VaryingView({ query, change }: ViewProps) {
+export function VaryingView({ query, change, isShown }: ViewProps) {
   const system = oneOf(query.system, systemNames);
   const method = oneOf(query.method, methodNames);
   const upload = useUpload();
   const { table, layout, waitingFor } = upload;
   const isFile = system === "file";
+  const untilShown = useGate(isShown);
 
   const job = useJob<Results>(
     async (signal, report) => {
@@ -57,6 +58,8 @@ export function VaryingView({ query, change }: ViewProps) {
         const add = (size: number, error: number) => {
           tried = { x: [...tried.x, size], y: [...tried.y, error] };
           report({ tried });
+          // Behind another view, it would only take the cores from that one.
+          return untilShown();
         };
         await fit.remote.tryRanks(signal, proxy(add));
       }

@@ -1,10 +1,10 @@
 import { proxy } from "comlink";
 import { init, type TimeRecord, VaryingModel } from "modenet";
 import { exporterOf } from "../../shared/exporting.js";
-import { columnOf, extentOf, rootMeanSquare, standardDeviation, thinned } from "../../shared/numbers.js";
+import { columnOf, extentOf, rootMeanSquare, rowOf, standardDeviation, thinned } from "../../shared/numbers.js";
 import type { FitControl } from "../fit.js";
 import { recordsOf } from "./records.js";
-import { noteOnRows, rowOf, type Selection, tensorOf } from "./selection.js";
+import { noteOnRows, type Selection, tensorOf } from "./selection.js";
 
 // The end of each record is kept from the fit.
 const heldOutShare = 0.25;
@@ -12,6 +12,8 @@ const heldOutShare = 0.25;
 const givenRows = 50;
 // A held-out value this many ranges outside the fitted ones is a code such as −9999, and would be all of the error.
 const wildRanges = 10;
+// With this share of the held-out rows outside a column's fitted range, the error is largely that of extrapolating.
+const strayShare = 0.2;
 // More than a chart has pixels across.
 const mostPointsShown = 2000;
 
@@ -82,6 +84,13 @@ export async function identify(selection: Selection, ...[signal, onProgress]: Fi
     x: rows.map(selection.rowNumber),
     y: rows.map((row) => column[row] as number),
   });
+  const driverNames = [...names.names, ...names.inputNames];
+  const strayed = [...parameter, ...input].flatMap((column, i) => {
+    const [low, high] = extentOf(soundValues(column));
+    const isOutside = (row: number) => Math.abs((column[row] as number) - (low + high) / 2) > (high - low) / 2;
+    const sentence = `In many held-out rows, ${driverNames[i]} lies outside the range that was fitted.`;
+    return heldOutRows.filter(isOutside).length > strayShare * heldOutRows.length ? sentence : [];
+  });
   const firstRow = fittedRows.find((row) => !outliers.has(row)) ?? 0;
 
   return proxy({
@@ -102,7 +111,12 @@ export async function identify(selection: Selection, ...[signal, onProgress]: Fi
           heldOutRows.filter((row) => outliers.has(row)),
         ),
       })),
-      notes: [...notes, ...noteOnRows("Left out as outliers", [...outliers], selection), ...model.report.warnings],
+      notes: [
+        ...notes,
+        ...strayed,
+        ...noteOnRows("Left out as outliers", [...outliers], selection),
+        ...model.report.warnings,
+      ],
     },
     export: exporterOf(model),
   });

@@ -16,10 +16,10 @@ const mostCells = 1e7;
 
 /** A column's numbers, or why it cannot be used. */
 function tryColumn(table: Table, index: number): { values?: number[]; fault?: string } {
+  if (!table.numericColumns.includes(table.columns[index] as string)) return {};
   try {
     return { values: readColumn(table, index) };
   } catch (error) {
-    if (!table.numericColumns.includes(table.columns[index] as string)) return {};
     if (error instanceof AmbiguousCsvError || !(error instanceof FormatError)) throw error;
     return { fault: error.message };
   }

@@ -1,9 +1,9 @@
 import type { VaryingModel } from "modenet";
-import { columnOf, evenly, extentOf, mean, thinned, times } from "../../shared/numbers.js";
+import { columnOf, evenly, extentOf, mean, rowOf, thinned, times } from "../../shared/numbers.js";
 import { roundValueAt, type Span, shareOf, valueAt } from "../span.js";
 import { type Examination, mapPlaces, type Probe, type Study } from "../study.js";
 import { neighbourhoodOf, samePlace } from "./neighbourhood.js";
-import { noteOnRows, rowOf, type Selection, tensorOf } from "./selection.js";
+import { noteOnRows, type Selection, tensorOf } from "./selection.js";
 
 const pointsInCurve = 160;
 // An interval takes some microseconds, so a map of 25 × 25 places with 6 inputs at each comes at once.

@@ -1,6 +1,5 @@
-import { extentOf } from "../../shared/numbers.js";
+import { extentOf, rowOf } from "../../shared/numbers.js";
 import { type Span, shareOf } from "../span.js";
-import { rowOf } from "./selection.js";
 
 // Fewer rows at one place make no curve, so the nearest rows are shown instead.
 const fewestInCurve = 3;

@@ -1,5 +1,5 @@
-import { times } from "../../shared/numbers.js";
-import { noteOnRows, rowOf, type Selection } from "./selection.js";
+import { rowOf, times } from "../../shared/numbers.js";
+import { noteOnRows, type Selection } from "./selection.js";
 
 // A record must leave some steps both to fit and to hold out.
 const shortestRecord = 16;

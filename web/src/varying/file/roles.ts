@@ -1,4 +1,4 @@
-import { extentOf, mean, standardDeviation } from "../../shared/numbers.js";
+import { extentOf, mean, rowOf, standardDeviation, times } from "../../shared/numbers.js";
 
 export type Role = "parameter" | "input" | "output" | "time" | "ignore";
 
@@ -11,8 +11,12 @@ export interface Layout {
 }
 
 const mostParameters = 8;
-// A column repeats if each of its values comes this many times on average.
+// A setting's values each come at least so many times, on average. Rounded readings do too, in a long file, so a
+// setting also has at most so many times the root of the rows.
 const timesRepeated = 3;
+const rootsOfRows = 4;
+// With more rows than this for each combination of the settings, what is swept is not among them.
+const mostReplicates = 6;
 // A sweep goes one way in at least this share of its steps, and jumps back for the rest.
 const sweepShare = 0.7;
 // From row to row, a series moves on average by less than this share of its spread. Unrelated rows move by 1.1 times it.
@@ -29,24 +33,25 @@ function traitsOf(name: string, all: number[], index: number) {
   const jumpsBack = steps.some((step) => (rising > falling ? -step : step) > (high - low) / 2);
   return {
     ...{ name, index, distinct, values: all },
-    repeats: distinct * timesRepeated <= values.length,
+    repeats: distinct <= Math.min(values.length / timesRepeated, rootsOfRows * Math.sqrt(values.length)),
     changes: rising + falling,
     isClock: rising === 1,
-    isRowNumber: share((step) => step === 1) === 1,
+    isRowNumber: index === 0 && share((step) => step === 1) === 1,
     isSweep: Math.max(rising, falling) >= sweepShare && jumpsBack,
     isSmooth: mean(steps.map(Math.abs)) < smoothShare * standardDeviation(values),
   };
 }
 type Column = ReturnType<typeof traitsOf>;
 
-/** As a frequency and its logarithm are. */
-function isSameQuantity(a: Column, b: Column): boolean {
-  if (a.distinct !== b.distinct) return false;
-  const pairs = a.values.flatMap((value, row) =>
-    Number.isFinite(value + (b.values[row] as number)) ? `${value} ${b.values[row]}` : [],
-  );
-  return new Set(pairs).size <= a.distinct;
+/** How many different rows some columns have, without those that have a gap. */
+function combinationsOf(columns: Column[]): number {
+  const all = columns.map(({ values }) => values);
+  const rows = times(all[0]?.length ?? 0, (row) => rowOf(all, row));
+  return new Set(rows.filter((row) => row.every(Number.isFinite)).map(String)).size;
 }
+
+/** As a frequency and its logarithm are. */
+const isSameQuantity = (a: Column, b: Column) => a.distinct === b.distinct && combinationsOf([a, b]) <= a.distinct;
 
 /** Tables are mostly written with the settings first, which repeat, and then what was measured. */
 function tableRoles(all: Column[]): Partial<Record<Role, Column[]>> {
@@ -60,7 +65,8 @@ function tableRoles(all: Column[]): Partial<Record<Role, Column[]>> {
   if (settings.length === 0)
     return { parameter: columns.slice(0, -2), input: columns.slice(-2, -1), output: columns.slice(-1) };
   const fastest = settings.reduce((best, column) => (column.changes >= best.changes ? column : best));
-  const isSwept = settings.length > 1 && (fastest.changes > 0.5 || free.length < 2);
+  const isIdentified = fastest.values.length <= mostReplicates * combinationsOf(settings);
+  const isSwept = settings.length > 1 && (isIdentified || free.length < 2);
   return isSwept
     ? { parameter: settings.filter((column) => column !== fastest), input: [fastest], output: free }
     : { parameter: settings, input: free.slice(0, 1), output: free.slice(1) };

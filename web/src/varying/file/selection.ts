@@ -5,7 +5,7 @@ import type { Role } from "./roles.js";
 
 const mostRowsListed = 8;
 
-/** The columns that a visitor gave each role. An empty cell is NaN. */
+/** The columns that a visitor gave each role. A cell without a number is NaN. */
 export interface Selection extends Record<Exclude<Role, "ignore">, number[][]> {
   names: Required<ColumnNames>;
   rowCount: number;
@@ -13,7 +13,16 @@ export interface Selection extends Record<Exclude<Role, "ignore">, number[][]> {
   rowNumber(row: number): number;
 }
 
-export const readColumn = (table: Table, index: number) => [...table.select([index], { missing: "keep" }).data];
+// What an instrument writes for a reading that it could not take, such as "overload" or "<0.1".
+const noReading = /^(\D*$|[<>])/;
+
+/** NaN stands for a cell that is empty, or holds no reading. */
+export function readColumn(table: Table, index: number): number[] {
+  const isSkipped = table.text(index).map((cell) => noReading.test(cell));
+  const skip = isSkipped.flatMap((skipped, row) => (skipped ? row : []));
+  const values = table.select([index], { missing: "keep", skip }).data.values();
+  return isSkipped.map((skipped) => (skipped ? Number.NaN : (values.next().value as number)));
+}
 
 export function select(table: Table, roles: Role[]): Selection {
   const indicesOf = (role: Role) => roles.flatMap((each, index) => (each === role ? index : []));
@@ -26,8 +35,6 @@ export function select(table: Table, roles: Role[]): Selection {
     rowNumber: table.rowNumber,
   };
 }
-
-export const rowOf = (columns: number[][], row: number) => columns.map((column) => column[row] as number);
 
 /** Some rows of some columns, as the library takes them. */
 export function tensorOf(columns: number[][], rows: number[]): Tensor<Float64Array> {
