@@ -30,6 +30,8 @@ export type TensorLike =
 const maxAxes = 32;
 const maxValues = 2 ** 30;
 
+export const largestFloat32 = 3.4028234e38;
+
 export function sizeOf(shape: readonly number[]): number {
   let size = 1;
   // A loop by index: an iterator would take a twentieth of a small prediction's time.

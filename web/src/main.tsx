@@ -61,4 +61,5 @@ function Demo() {
   );
 }
 
-render(<Demo />, document.body);
+// In a task of its own, since together with the loading of the modules it would be a long one.
+setTimeout(() => render(<Demo />, document.body));

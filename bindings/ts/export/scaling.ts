@@ -8,7 +8,6 @@ import type { Transform } from "../varying/types.js";
 export const compress = 1;
 export const ignore = 2;
 
-export const largestFloat32 = 3.4028234e38;
 /** What a logarithm takes in place of anything smaller. */
 export const smallestFloat32 = 2 ** -126;
 

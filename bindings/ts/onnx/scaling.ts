@@ -1,5 +1,6 @@
-import { compress, ignore, largestFloat32, scalingOf, smallestFloat32 } from "../export/scaling.js";
+import { compress, ignore, scalingOf, smallestFloat32 } from "../export/scaling.js";
 import type { Shape, Weights } from "../network/types.js";
+import { largestFloat32 } from "../tensor.js";
 import type { Transform } from "../varying/types.js";
 import type { Graph } from "./graph.js";
 

@@ -4,7 +4,7 @@ import { codeOf, exactType } from "../network/samples.js";
 import { describe, refuse } from "../options.js";
 import { core } from "../runtime/core.js";
 import { type Arena, scratch } from "../runtime/heap.js";
-import { formatShape, type Tensor, toTensor } from "../tensor.js";
+import { formatShape, largestFloat32, sizeOf, type Tensor, toTensor } from "../tensor.js";
 import type { Point, SampleKind } from "./types.js";
 
 export const kinds: readonly SampleKind[] = ["series", "stroke", "image", "vector"];
@@ -15,7 +15,6 @@ const greyBackground = 128;
 
 const mostChannels = { series: 512, image: 16, vector: 4096 };
 const mostValuesInSample = 2 ** 24;
-const largestFloat32 = 3.4028234e38;
 
 /** Of a checked sample. All those of one classifier have as many, but for grey images among colour ones. */
 export const channelsOf = (kind: SampleKind, { shape }: Tensor) => (kind === "stroke" ? 1 : (shape[0] as number));
@@ -51,10 +50,10 @@ function readStrokes(sample: unknown): Tensor {
   return { shape: [values.length / 3, 3], data: Float64Array.from(values) };
 }
 
-function requireFinite({ shape, data }: Tensor): void {
+export function requireFinite({ shape, data }: Tensor): void {
   for (let i = 0; i < data.length; i++) {
     if (Math.abs(data[i] as number) <= largestFloat32) continue;
-    const position = shape.map((size, axis) => Math.floor(i / shape.slice(axis + 1).reduce((a, b) => a * b, 1)) % size);
+    const position = shape.map((size, axis) => Math.floor(i / sizeOf(shape.slice(axis + 1))) % size);
     throw new ValueError(
       `sample${formatShape(position)} is ${describe(data[i])}, but every value must be finite and within ±3.4e38.`,
     );

@@ -6,7 +6,7 @@ import type { FloatTensor } from "../runtime/named-arrays.js";
 import { sizeOf, type Tensor } from "../tensor.js";
 import { type Examples, requireLabel } from "./examples.js";
 import { Fitted, type Layout } from "./fitted.js";
-import { readSample } from "./samples.js";
+import { readSample, requireFinite } from "./samples.js";
 import type { ClassifierOptions, ClassifierReport, Example, SampleKind } from "./types.js";
 
 export interface SavedConfig extends Required<ClassifierOptions> {
@@ -32,8 +32,9 @@ export function packExamples(examples: Example[]): FloatTensor {
 
 function checked(kind: SampleKind, sample: Tensor): Tensor {
   if (kind !== "stroke") return readSample(kind, sample);
-  if (readSample("image", sample).shape[2] !== 3 || sample.shape.length !== 2)
-    refuse("a stroke's shape", sample.shape, "[points, 3]");
+  const { shape } = sample;
+  if (shape.length !== 2 || shape[0] === 0 || shape[1] !== 3) refuse("a stroke's shape", shape, "[points, 3]");
+  requireFinite(sample);
   return sample;
 }
 

@@ -78,7 +78,7 @@ export class VaryingModel extends Model {
   readonly ranks: number[][];
   /** The numbers in the cores and weighting functions. */
   readonly parameterCount: number;
-  /** Each parameter's points. The first and last bound its range. */
+  /** Each parameter's points. They span its measured range; `describe().ranges` has what `predict` accepts. */
   readonly grid: Float64Array[];
   /** How good it is. */
   readonly report: VaryingReport;

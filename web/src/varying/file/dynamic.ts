@@ -14,8 +14,8 @@ const givenRows = 50;
 const wildRanges = 10;
 // With this share of the held-out rows outside a column's fitted range, the error is largely that of extrapolating.
 const strayShare = 0.2;
-// More than a chart has pixels across.
-const mostPointsShown = 2000;
+// About as many as a chart has pixels across.
+const mostPointsShown = 1200;
 
 /** Fits a dynamic model and a linear one to the start of each record, and runs both free on the rest. */
 export async function identify(selection: Selection, ...[signal, onProgress]: FitControl) {
