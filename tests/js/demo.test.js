@@ -57,6 +57,7 @@ describe("the guess at a file's columns", () => {
     ["shuffled sweeps", "a b x y", shuffled(sweeps()), table],
     ["sweeps with a blank", "a b x y", sweeps().with(3, [0, 1, Number.NaN, 0.5]), table],
     ["sweeps whose input jitters", "a b x y", sweeps().map((row) => row.with(2, row[2] + 0.1 * random())), table],
+    ["sweeps whose set point jitters", "a b x y", sweeps().map((row) => row.with(0, row[0] + 0.1 * random())), table],
     ["scattered points", "a b x y", times(50, () => times(4, random)), table],
     ["numbered rows", "n a b x y", sweeps().map((row, i) => [i, ...row]), table.replace(":", ": ignore")],
     [
@@ -66,6 +67,31 @@ describe("the guess at a file's columns", () => {
       "table: parameter parameter input ignore output",
     ],
     ["a log in time", "time inflow level", tank(), "series: time input output"],
+    [
+      "several runs, each under its own conditions",
+      "run valve time inflow level",
+      [1, 2, 3].flatMap((run) => tank(100).map((row) => [run, run / 4, ...row])),
+      "series: ignore parameter time input output",
+    ],
+    ["responses that nothing drives", "a b time y", sweeps(), table],
+    [
+      "sweeps with their output first",
+      "y a b x",
+      sweeps().map(([a, b, x, y]) => [y, a, b, x]),
+      "table: output parameter parameter input",
+    ],
+    [
+      "sweeps with the time of each row",
+      "time a b x y",
+      sweeps().map((row, i) => [60 * i, ...row]),
+      table.replace(":", ": ignore"),
+    ],
+    [
+      "a single sweep",
+      "rpm flow head",
+      times(30, (i) => [1500, i / 2, 40 - i ** 2 / 90]),
+      "table: parameter input output",
+    ],
     ["one without a clock", "y u", tank().map(([, u, y]) => [y, u]), "series: output input"],
     [
       "two experiments side by side",

@@ -13,8 +13,8 @@ import { VaryingView } from "./varying/view.js";
 const views: Record<string, { title: string; View: FunctionComponent<ViewProps> }> = {
   digits: { title: "Digits", View: DigitsView },
   teach: { title: "Teach", View: TeachView },
-  varying: { title: "Parameter-varying models", View: VaryingView },
-  tracking: { title: "Online tracking", View: TrackingView },
+  varying: { title: "Varying models", View: VaryingView },
+  tracking: { title: "Tracking", View: TrackingView },
 };
 
 /** A view that is left stays on the page, hidden, so that its models are still there on return. */

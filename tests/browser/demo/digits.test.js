@@ -53,7 +53,7 @@ describe.runIf(findBrowser("chromium"))("Digits, on the development server", () 
     await press("Train");
     await until("#weights", "14,242");
     expect([await text("#guess"), await texts("#confusion"), await texts("#layers")]).toEqual(["–", [], []]);
-    expect([await canPress("Download model"), await page.$$("#guesses button:enabled")]).toEqual([false, []]);
+    expect([await canPress("Download model"), await page.$$("#guesses [aria-disabled=false]")]).toEqual([false, []]);
 
     await press("Stop");
     await until("#digits-status", "Stopped");

@@ -31,7 +31,7 @@ describe.runIf(findBrowser("chromium"))("a visitor's file in the demo", () => {
     expect(await text("#notes")).toMatch(/2 rows \(8, 12\).*outliers: 1 row \(row 107\)/);
     expect(await text("#roles")).toContain("<b>y</b>");
     expect(await page.$$("#varying-view :is(img, b, u)")).toEqual([]);
-    expect(await typedValues(page)).toEqual([2, 2]);
+    expect(await typedValues(page)).toEqual([2, 2, 6.5]);
 
     expect(await expectSnippetsToAgree(visitor, "u_2_runs")).toBeCloseTo(2 * Math.tanh(6.5 / 4 - 2 / 3), 1);
     await init({ threads: 1 });
@@ -57,12 +57,12 @@ describe.runIf(findBrowser("chromium"))("a visitor's file in the demo", () => {
 
     await upload("#csv", "second.csv", csvOf(names, sweeps(2)));
     await until("#notes", "second.csv");
-    expect(await typedValues(page)).toEqual([2, 2]);
+    expect(await typedValues(page)).toEqual([2, 2, 6.5]);
     expect((await texts("#layer-0 .slider"))[0]).toMatch(/(\d) of \1/);
     await type("#point [type=number]", "3.25");
     await press("Go there");
     await until("#curve-chart", "Measured here");
-    expect(await typedValues(page)).toEqual([3, 2]);
+    expect(await typedValues(page)).toEqual([3, 2, 6.5]);
 
     await choose("role-3", "ignore");
     await until("#varying-status", "Choose at least one column as an output");
@@ -89,10 +89,13 @@ describe.runIf(findBrowser("chromium"))("a visitor's file in the demo", () => {
     );
     await choose("role-1", "input");
     await page.waitForSelector("#curve-chart [aria-label='y against u']");
-    expect(await texts("#point span")).toEqual(["heat", "v"]);
+    const sliders = await page.$$("#point [type=number]");
+    for (const [i, typed] of ["15", "3.5", "4.5"].entries()) await sliders[i].asLocator().fill(typed);
+    const prediction = async () => Number((await texts("#point-note"))[0].match(/y is (\S+)/)[1]);
+    await expect.poll(prediction).toBeCloseTo(4.5 * Math.sin(3.5 / 3 + 0.5), 1);
     await choose("across", "1");
     await page.waitForSelector("#curve-chart [aria-label='y against v']");
-    expect(await texts("#point span")).toEqual(["heat", "u"]);
+    expect(await prediction()).toBeCloseTo(4.5 * Math.sin(3.5 / 3 + 0.5), 1);
   });
 
   test("that can be read in several ways raises a question for each", async (context) => {
@@ -118,9 +121,11 @@ describe.runIf(findBrowser("chromium"))("a visitor's file in the demo", () => {
     const { text, number, value, until, upload } = visitor;
     const rows = tank();
     [rows[77][1], rows[450][2]] = ["", -9999];
-    await upload("#csv", "tank.csv", csvOf(["time", "inflow", "level"], rows));
+    const stamped = rows.map(([time, ...rest]) => [new Date(1.8e12 + 2000 * time).toISOString(), ...rest, "ok"]);
+    await upload("#csv", "tank.csv", csvOf(["when", "inflow", "level", "note"], stamped));
     await until("#run-chart", "MeasuredLinear modelModelOutliers");
-    expect(await value("kind")).toBe("series");
+    expect([await value("kind"), await value("role-0")]).toEqual(["series", "time"]);
+    expect(await text("[name=role-3]")).toBe("Not used: not numbers");
     expect(await text("#notes")).toMatch(/1 row \(row 79\).*outliers: .*452/);
     expect(await number("#study-error")).toBeLessThan((await number("#study-linear")) / 2);
     await expectSnippetsToAgree(visitor, "tank");

@@ -55,11 +55,17 @@ async function train(mnist: Mnist, recipe: Recipe, signal: AbortSignal, send: (r
 }
 
 async function open(mnist: Mnist, file: File): Promise<Network> {
-  const net = MatrixNet.load(await file.arrayBuffer());
+  const refusal = `${file.name} is not a network that reads 28×28 images as ten digits.`;
+  const net = await file
+    .arrayBuffer()
+    .then((bytes) => MatrixNet.load(bytes))
+    .catch(({ message }: Error) => {
+      throw new Error(`${refusal} ${message.replace(/ Use \w+\.load\.$/, "")}`);
+    });
   const { input, output } = net.config;
   if (input.join() === "28,28" && "classes" in output && output.classes === 10) return networkOf(net, mnist);
   net.dispose();
-  throw new Error(`${file.name} is not a network that reads 28×28 images as ten digits.`);
+  throw new Error(refusal);
 }
 
 /** Downloads MNIST, and gives a handle to all that needs it. */

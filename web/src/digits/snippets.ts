@@ -1,4 +1,4 @@
-import { loading, loadingOnnx, type Snippets } from "../shared/snippets.js";
+import { literal, loading, loadingOnnx, type Snippets } from "../shared/snippets.js";
 import type { Recipe } from "./recipe.js";
 
 export const stem = "digits";
@@ -22,12 +22,6 @@ void read_digit(const float pixels[28 * 28], float probabilities[10]) {
 };
 
 export function trainingCode(recipe: Recipe): string {
-  const literal = (options: object) =>
-    JSON.stringify(options, null, 1)
-      .replace(/"(\w+)":/g, "$1:")
-      .replace(/\s+/g, " ")
-      .replace(/\[ /g, "[")
-      .replace(/ \]/g, "]");
   return `const net = ${"paper" in recipe ? `MatrixNet.paper(${literal(recipe.paper)})` : `new MatrixNet(${literal(recipe.network)})`};
 await net.fit(images, labels, ${literal(recipe.fit)});`;
 }

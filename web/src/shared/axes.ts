@@ -20,13 +20,16 @@ const labelGap = 14;
 const leastTickSpace = { x: 42, y: 22 };
 // A share of the data's extent that is left free at each end.
 const margin = 0.04;
+// Values that differ by less than this share differ only by rounding.
+const rounding = 1e-12;
 const mostLogTicks = 7;
 
 export function rangeOf({ log, range }: Axis, values: number[]): [number, number] {
   if (range) return range;
   const extent = extentOf(log ? values.map(Math.log10) : values);
   const [low, high] = extent[0] <= extent[1] ? extent : [0, 1];
-  const free = margin * (high - low || Math.abs(high)) || 0.5;
+  const isFlat = high - low <= rounding * Math.abs(high);
+  const free = margin * (isFlat ? Math.abs(high) : high - low) || 0.5;
   return log ? [10 ** (low - free), 10 ** (high + free)] : [low === 0 ? 0 : low - free, high + free];
 }
 
@@ -47,13 +50,14 @@ function logTicks(low: number, high: number, most: number): number[] {
 
 const widthOf = (labels: string[]) => characterWidth * Math.max(0, ...labels.map(({ length }) => length)) + labelGap;
 
-/** The options for one of uPlot's axes, which makes room for labels of any length. */
-export function axisOptions({ label, log, whole }: Axis, side: "x" | "y"): uPlot.Axis {
+/** The options for one of uPlot's axes, of about `length` pixels. It makes room for numbers of any length. */
+export function axisOptions({ label, log, whole }: Axis, side: "x" | "y", length: number): uPlot.Axis {
+  const room = Math.floor(length / characterWidth);
   const spaceFor = (low: number, high: number) =>
     side === "x" ? Math.max(leastTickSpace.x, widthOf(tickLabels([low, low + (high - low) / 4]))) : leastTickSpace.y;
   return {
     show: label !== "",
-    label,
+    label: label.length > room ? `${label.slice(0, room - 1)}…` : label,
     labelSize: 20,
     labelFont: font,
     font,
@@ -66,7 +70,11 @@ export function axisOptions({ label, log, whole }: Axis, side: "x" | "y"): uPlot
     ...(whole && { incrs: times(8, (power) => [1, 2, 5].map((digit) => digit * 10 ** power)).flat() }),
     ...(log && {
       splits: ({ width }, _, low, high) =>
-        logTicks(low, high, Math.min(side === "x" ? width / leastTickSpace.x - 1 : mostLogTicks, mostLogTicks)),
+        logTicks(
+          low,
+          high,
+          Math.max(2, Math.min(side === "x" ? width / spaceFor(high, 2 * high) - 1.5 : mostLogTicks, mostLogTicks)),
+        ),
       filter: (_, ticks) => ticks,
     }),
   };

@@ -17,6 +17,7 @@ interface ChartProps {
 
 function newPlot(container: HTMLElement, latest: { current: ChartProps }): uPlot {
   const { x, y, height = 240, onDrag } = latest.current;
+  const width = container.clientWidth || 300;
   const scale = (side: "x" | "y"): uPlot.Scale => ({
     time: false,
     distr: latest.current[side].log ? 3 : 1,
@@ -35,13 +36,13 @@ function newPlot(container: HTMLElement, latest: { current: ChartProps }): uPlot
   }
   const plot = new uPlot(
     {
-      width: container.clientWidth || 300,
+      width,
       height,
       padding: [10, 20, 0, y.label ? 0 : 20],
       legend: { show: false },
       cursor: { show: false },
       scales: { x: scale("x"), y: scale("y") },
-      axes: [axisOptions(x, "x"), axisOptions(y, "y")],
+      axes: [axisOptions(x, "x", width), axisOptions(y, "y", height)],
       series: [{}, { paths: () => null, points: { show: false } }],
       hooks: { draw: [draw] },
     },

@@ -194,8 +194,8 @@ export function Bar({ name, share, disabled, onPress }: BarProps) {
       class="bar"
       title={`It is ${name}`}
       style={{ "--share": percent }}
-      disabled={disabled}
-      onClick={onPress}
+      aria-disabled={disabled}
+      onClick={() => disabled || onPress()}
     >
       <b>{name}</b> <span>{percent}</span>
     </button>

@@ -29,3 +29,11 @@ export const loadingOnnx = (stem: string) => `import { InferenceSession, Tensor 
 
 const response = await fetch("${stem}.onnx");
 const session = await InferenceSession.create(await response.arrayBuffer());`;
+
+/** Options as one would write them in JavaScript. */
+export const literal = (options: object) =>
+  JSON.stringify(options, null, 1)
+    .replace(/"(\w+)":/g, "$1:")
+    .replace(/\s+/g, " ")
+    .replace(/\[ /g, "[")
+    .replace(/ \]/g, "]");

@@ -72,6 +72,7 @@ export function Stage({
   return (
     <Card title={kind === "stroke" ? "Draw a gesture" : "Make a gesture"}>
       {lesson.length > 0 && <Target lesson={lesson} target={target} onChange={onTarget} />}
+      {target && <p class="hint caption">Each gesture is now kept as an example. Choose Recognise to try it out.</p>}
       <div class="figures">
         <Figure
           id="recognised"

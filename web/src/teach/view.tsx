@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { oneOf, type ViewProps } from "../shared/address.js";
 import { Alert, Card, Figure, Select } from "../shared/controls.js";
 import { Downloads } from "../shared/downloads.js";
@@ -73,6 +73,13 @@ function Classroom({ kind, query, change }: Omit<ViewProps, "isShown"> & { kind:
       setChosen(undefined);
     });
 
+  const undoButton = useRef<HTMLButtonElement>(null);
+  const remove: typeof edit = (change) => {
+    edit(change);
+    // The button that was pressed goes with what it removes.
+    undoButton.current?.focus({ preventScroll: true });
+  };
+
   const hasStarterSet = lesson.some(({ examples }) => examples.some(({ isSimulated }) => isSimulated));
   return (
     <>
@@ -107,11 +114,11 @@ function Classroom({ kind, query, change }: Omit<ViewProps, "isShown"> & { kind:
             <Figure id="taught-time" label="Learned in">
               {learning.last && `${rounded(1000 * learning.last.seconds, 2)} ms`}
             </Figure>
-            <button type="button" aria-disabled={!undo} onClick={undo}>
+            <button type="button" ref={undoButton} aria-disabled={!undo} onClick={undo}>
               Undo
             </button>
           </div>
-          <Gestures lesson={lesson} suspects={learned?.suspects} edit={edit} />
+          <Gestures lesson={lesson} suspects={learned?.suspects} edit={remove} />
           <p class="hint">
             {lesson.length > 0
               ? "Press an example to delete it. All are kept in this browser, and are there again after a reload."

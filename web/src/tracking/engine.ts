@@ -1,13 +1,7 @@
 import { proxy } from "comlink";
 import { BilinearModel, init } from "modenet";
+import { type Rule, rules } from "./rules.js";
 import { gaussian, size, Wind } from "./wind.js";
-
-const rules = {
-  plain: { rule: "gradient", learningRate: 2e-4 },
-  optimal: { smoothing: 0 },
-  smoothed: { smoothing: 0.8 },
-} as const;
-export type Rule = keyof typeof rules;
 
 // The RMS errors of so many frames are kept for the chart.
 const keptErrors = 500;

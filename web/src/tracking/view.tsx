@@ -7,7 +7,8 @@ import { engine } from "../shared/engine.js";
 import { rounded } from "../shared/format.js";
 import { type Colouring, ColourScale, Picture } from "../shared/heatmap.js";
 import { useAnswer } from "../shared/requests.js";
-import type { Rule } from "./engine.js";
+import { literal } from "../shared/snippets.js";
+import { type Rule, rules } from "./rules.js";
 
 const ruleNames: Record<Rule, string> = { smoothed: "Smoothed", optimal: "Optimal", plain: "Plain" };
 const noiseLimits = { min: 0, max: 0.3 };
@@ -17,7 +18,7 @@ const frameMs = 15;
 const fieldRange = 2.5;
 const colouring: Colouring = { palette: "signed", range: [-fieldRange, fieldRange] };
 
-const code = `const model = new BilinearModel({ input: [20, 20], smoothing: 0.8 });
+const codeFor = (rule: Rule) => `const model = new BilinearModel(${literal({ input: [20, 20], ...rules[rule] })});
 const forecast = model.predict(frame);
 model.update(frame, nextFrame);`;
 
@@ -55,8 +56,8 @@ export function TrackingView({ query, change, isShown }: ViewProps) {
       <h2>Learn from every frame, with no rate to tune</h2>
       <p class="lead">
         A simulated field drifts with the wind, and a model Y = A·X·B forecasts each frame from the last, learning as it
-        goes. Turn the wind and watch three rules recover: the plain gradient, the optimal step, and the smoothed step
-        that filters out the noise.
+        goes. Change the system, which turns the wind, and watch three rules recover: the plain gradient, the optimal
+        step, and the smoothed step that filters out the noise.
       </p>
       <div class="card toolbar">
         <button type="button" class="primary" onClick={turn}>
@@ -95,7 +96,7 @@ export function TrackingView({ query, change, isShown }: ViewProps) {
             </div>
           )}
           <ColourScale palette="signed" low={`−${fieldRange}`} high={`+${fieldRange} standard deviations`} />
-          <Code>{code}</Code>
+          <Code>{codeFor(shownRule)}</Code>
         </Card>
         <Card title="Forecast error">
           <Chart

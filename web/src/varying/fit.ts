@@ -59,6 +59,7 @@ export async function fitStudy(study: Study, method: Method, ...[signal, onProgr
   return proxy({
     summary: {
       ...{ parameters, inputs, measuredAt, start, notes, seconds },
+      size: fitted.parameterCount,
       names: study.names,
       measuredNumbers: study.measuredNumbers,
       /** By layer, and then by parameter. There is one for each rank. */

@@ -1,7 +1,7 @@
 import { Chart } from "../shared/chart.js";
 import { Alert, Card, Select } from "../shared/controls.js";
 import type { Held } from "../shared/engine.js";
-import { percent, rounded } from "../shared/format.js";
+import { digitsFor, percent, rounded } from "../shared/format.js";
 import { useAnswer } from "../shared/requests.js";
 import { colours, type Series } from "../shared/series.js";
 import type { Fit, Reduced } from "./fit.js";
@@ -9,7 +9,7 @@ import { Plane } from "./plane.js";
 import { ValueSlider } from "./sliders.js";
 import type { Probe, Response } from "./study.js";
 
-function seriesOf({ model, interval, dots, outliers, areDotsHere }: Response, isSimulated: boolean): Series[] {
+function seriesOf({ model, interval, point, dots, outliers, areDotsHere }: Response, isSimulated: boolean): Series[] {
   const measured = areDotsHere ? "Measured here" : "Measured nearby";
   const all: (Series | undefined)[] = [
     interval && { ...interval, name: "95% interval", style: "band", colour: colours.blue },
@@ -20,9 +20,16 @@ function seriesOf({ model, interval, dots, outliers, areDotsHere }: Response, is
       style: "dots",
       colour: areDotsHere ? colours.orange : colours.grey,
     },
+    point && { x: [point.x], y: [point.value], style: "ring", colour: colours.blue },
     outliers && { ...outliers, name: "Outliers, left out", style: "crosses", colour: colours.red },
   ];
   return all.filter((series): series is Series => Boolean(series?.x.length));
+}
+
+/** With one more digit than the interval leaves certain. */
+function inWords({ value, low, high }: NonNullable<Response["point"]>): string {
+  const text = (each: number) => rounded(each, digitsFor(each, (high - low) / 10));
+  return `${text(value)} (${text(low)} to ${text(high)})`;
 }
 
 interface ProbingProps {
@@ -40,20 +47,24 @@ export function Probing({ fit, model, isStale, isSimulated, probe, onProbe }: Pr
   const { at, across, output } = probe;
   const spans = [...parameters, ...inputs];
   const mapped = parameters.slice(0, 2);
-  const isFixed = (column: number) => column !== parameters.length + across;
+  const hasSlider = (column: number) => !isSimulated || column < parameters.length;
 
   const ofModel = async <Value,>(asking: Promise<Value>) => ({ ...(await asking), of: model });
   const map = useAnswer(() => ofModel(model.remote.map(probe)), [model, `${at.slice(mapped.length)}`, across, output]);
   const response = useAnswer(() => ofModel(model.remote.respond(probe)), [model, `${at}`, across, output]);
   const shown = response.last;
   const nearest = shown?.nearest;
-  const places = spans.flatMap(({ name }, i) =>
-    isFixed(i) && nearest?.[i] !== at[i] ? `${name} ${nearest?.[i]}` : [],
-  );
+  const places = spans.flatMap(({ name }, i) => (nearest?.[i] !== at[i] ? `${name} ${nearest?.[i]}` : []));
 
   return (
-    <div class="columns probing">
+    <div class="columns">
       <Card title={isSimulated ? "Where it is wrong" : "Where it is unsure"} isStale={isStale || !map.value}>
+        <p class="hint">
+          {isSimulated
+            ? "The colour is the error against the true system, inside the dots too."
+            : `The colour is the mean width of the interval of ${names.outputNames[output]}.`}{" "}
+          The dots were measured. Drag the ring.
+        </p>
         <Plane
           spans={mapped}
           measuredAt={fit.measuredAt}
@@ -62,12 +73,6 @@ export function Probing({ fit, model, isStale, isSimulated, probe, onProbe }: Pr
           point={at.slice(0, mapped.length)}
           onMove={(point) => onProbe({ at: [...point, ...at.slice(point.length)] })}
         />
-        <p class="hint">
-          {isSimulated
-            ? "The colour is the error against the true system, inside the dots too."
-            : `The colour is the mean width of the interval of ${names.outputNames[output]}.`}{" "}
-          The dots were measured. Drag the ring.
-        </p>
         <Alert error={map.error} />
       </Card>
       <Card title="Response at that point" isStale={isStale || shown?.of !== model}>
@@ -96,7 +101,7 @@ export function Probing({ fit, model, isStale, isSimulated, probe, onProbe }: Pr
         <div id="point">
           {spans.map(
             (span, i) =>
-              isFixed(i) && (
+              hasSlider(i) && (
                 <ValueSlider
                   key={i}
                   span={span}
@@ -108,6 +113,7 @@ export function Probing({ fit, model, isStale, isSimulated, probe, onProbe }: Pr
         </div>
         <p id="point-note" class="hint">
           {shown?.error !== undefined && `The error here is ${percent(shown.error)}.`}
+          {shown?.point && `${shown.y.label} is ${inWords(shown.point)} at the ring. `}
           {nearest && (
             <>
               {`The nearest measurements are at ${places.join(", ")}. `}

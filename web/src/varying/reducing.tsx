@@ -38,6 +38,7 @@ export function LayerRanks({ fit, model, isStale, layer, ranks, onRanks }: Layer
   const fitted = fit.singularValues[layer] ?? [];
   const kept = model.layers[layer] ?? [];
   const [chosen, setChosen] = useState(0);
+  const isReduced = model.size < fit.size;
   const showsAll = parameters.length <= mostFunctionCharts;
 
   const spectra = useMemo(
@@ -86,7 +87,7 @@ export function LayerRanks({ fit, model, isStale, layer, ranks, onRanks }: Layer
           <p class="hint">
             {isStale
               ? "Reducing…"
-              : `${count(model.size)} numbers, ${percent(model.errors.heldOut)} error. Dashed: before reducing.`}
+              : `${count(model.size)} numbers, ${percent(model.errors.heldOut)} error.${isReduced ? " Dashed: before reducing." : ""}`}
           </p>
         </div>
         <div>

@@ -11,7 +11,7 @@ export interface Curve {
 export interface Probe {
   /** A value for each parameter, and then for each input. */
   at: number[];
-  /** The input that runs along the x axis, whose value in `at` does not count. */
+  /** The input that runs along the x axis, whose value in `at` only marks a point of the curve. */
   across: number;
   output: number;
 }
@@ -22,6 +22,8 @@ export interface Response {
   y: { label: string };
   model: Curve;
   interval?: Curve & { upper: number[] };
+  /** The model's value at the probe itself, and its interval. */
+  point?: Record<"x" | "value" | "low" | "high", number>;
   /** The true system, or the measurements nearest to the probe. */
   dots: Curve;
   outliers?: Curve;

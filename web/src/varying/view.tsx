@@ -25,7 +25,8 @@ const whyThePaperFails =
   "Each dot's network is trained on its own, so neighbours reach like curves with unlike weights, and blending " +
   "those weights between the dots gives nonsense.";
 const howItIsHeldOut =
-  "The held-out error is that on rows which were kept from a fit, with their whole operating points where possible.";
+  "The held-out error is that on rows which were kept from a fit, by whole operating points where possible. It is " +
+  "what to expect between the dots.";
 
 interface Results {
   fraction: number;
@@ -108,8 +109,8 @@ export function VaryingView({ query, change, isShown }: ViewProps) {
       <h2>One small model for every operating point</h2>
       <p class="lead">
         A system is measured at a grid of operating points, with a small network for each. Their weights are joined into
-        smooth functions of the parameters, and HOSVD keeps the few that matter. Try it between the dots, where nothing
-        was measured, or on a table of your own.
+        smooth functions of the parameters, and a higher-order SVD keeps the few that matter. Try it between the dots,
+        where nothing was measured, or on a table of your own.
       </p>
       <div class="drop-area" data-active={isDraggedOver}>
         <span>

@@ -14,6 +14,8 @@ const roleNames = {
   series: { ...commonRoles, time: "Time", ignore: "Not used" },
 } as Record<Kind, Record<Role, string>>;
 
+const unusable = { ignore: "Not used: not numbers" } as Record<Role, string>;
+
 const explanations: Record<Kind, string> = {
   table:
     "A parameter is a condition that is held for a whole sweep, such as temperature. An input is what is swept, " +
@@ -81,7 +83,7 @@ function Questions({ question, options, answer }: Upload) {
         {control(
           "decimal",
           "Which is its decimal mark?",
-          { ".": "Point: 1.234 is about one", ",": "Comma: 1,234 is about one" },
+          { ".": "Point: 1,234 is over a thousand", ",": "Comma: 1,234 is about one" },
           decimal,
         )}
       </div>
@@ -112,7 +114,7 @@ export function FileColumns({ upload }: { upload: Upload }) {
                 key={i}
                 name={`role-${i}`}
                 label={name}
-                options={roleNames[layout.kind]}
+                options={table.isUsable[i] ? roleNames[layout.kind] : unusable}
                 value={layout.roles[i] as Role}
                 onChange={(role) => setLayout({ ...layout, roles: layout.roles.with(i, role) })}
               />

@@ -3,6 +3,7 @@ import { init, type TimeRecord, VaryingModel } from "modenet";
 import { exporterOf } from "../../shared/exporting.js";
 import { columnOf, extentOf, rootMeanSquare, rowOf, standardDeviation, thinned } from "../../shared/numbers.js";
 import type { FitControl } from "../fit.js";
+import { withoutAdvice } from "./questions.js";
 import { recordsOf } from "./records.js";
 import { noteOnRows, type Selection, tensorOf } from "./selection.js";
 
@@ -26,10 +27,10 @@ export async function identify(selection: Selection, ...[signal, onProgress]: Fi
     const cut = Math.round((1 - heldOutShare) * rows.length);
     return { fitted: rows.slice(0, cut), heldOut: rows.slice(cut) };
   });
-  const recordOf = (rows: number[], outputs = output): TimeRecord => ({
+  const recordOf = (rows: number[]): TimeRecord => ({
     ...(parameter.length > 0 && { parameters: tensorOf(parameter, rows) }),
     ...(input.length > 0 && { inputs: tensorOf(input, rows) }),
-    outputs: tensorOf(outputs, rows),
+    outputs: tensorOf(output, rows),
   });
   const data = splits.map(({ fitted }) => recordOf(fitted));
   const started = performance.now();
@@ -39,7 +40,7 @@ export async function identify(selection: Selection, ...[signal, onProgress]: Fi
     onProgress: ({ fraction }) => onProgress(fraction),
   });
   const seconds = (performance.now() - started) / 1000;
-  const linear = await VaryingModel.fitDynamic(data, { hidden: 0, signal });
+  const linear = model.report.hidden === 0 ? model : await VaryingModel.fitDynamic(data, { hidden: 0, signal });
 
   const fittedRows = splits.flatMap(({ fitted }) => fitted);
   const heldOutRows = splits.flatMap(({ heldOut }) => heldOut);
@@ -73,7 +74,7 @@ export async function identify(selection: Selection, ...[signal, onProgress]: Fi
     return { columns, error: rootMeanSquare(misses) };
   }
   const [ownRun, linearRun] = [runFree(model), runFree(linear)];
-  linear.dispose();
+  if (linear !== model) linear.dispose();
 
   // The row before each stretch has no run, so it parts the lines.
   const shown = splits.flatMap(({ fitted, heldOut }) => [
@@ -115,7 +116,7 @@ export async function identify(selection: Selection, ...[signal, onProgress]: Fi
         ...notes,
         ...strayed,
         ...noteOnRows("Left out as outliers", [...outliers], selection),
-        ...model.report.warnings,
+        ...model.report.warnings.map(withoutAdvice),
       ],
     },
     export: exporterOf(model),

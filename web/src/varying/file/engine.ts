@@ -7,21 +7,21 @@ import { identify } from "./dynamic.js";
 import { measuredStudy } from "./measured.js";
 import { type Question, withoutAdvice } from "./questions.js";
 import { guessLayouts, type Role } from "./roles.js";
-import { readColumn, select } from "./selection.js";
+import { holdsDates, readColumn, select } from "./selection.js";
 
 // Each column gets a control.
 const mostColumns = 100;
 // The page keeps some copies of the cells, in a tab that may have only a gigabyte or two.
 const mostCells = 1e7;
 
-/** A column's numbers, or why it cannot be used. */
+/** A column's numbers. One of text has none, and one of numbers with a flaw has that instead. */
 function tryColumn(table: Table, index: number): { values?: number[]; fault?: string } {
-  if (!table.numericColumns.includes(table.columns[index] as string)) return {};
   try {
-    return { values: readColumn(table, index) };
+    const values = readColumn(table, index);
+    return values.some(Number.isFinite) ? { values } : {};
   } catch (error) {
     if (error instanceof AmbiguousCsvError || !(error instanceof FormatError)) throw error;
-    return { fault: error.message };
+    return table.numericColumns.includes(table.columns[index] as string) ? { fault: error.message } : {};
   }
 }
 
@@ -39,9 +39,11 @@ async function read(file: File, options: CsvOptions) {
       rowCount,
       /** Why a column of numbers is not used. */
       faults: [...new Set(tried.flatMap(({ fault }) => fault ?? []))],
+      isUsable: tried.map(({ values }) => Boolean(values)),
       ...guessLayouts(
-        columns,
-        tried.map(({ values }) => values),
+        columns.map((name, index) => (holdsDates(table.text(index)) ? "time" : name)),
+        // A column that is mostly empty can be chosen, but is not guessed.
+        tried.map(({ values }) => ((values?.filter(Number.isFinite).length ?? 0) > rowCount / 2 ? values : undefined)),
       ),
     },
     fit: (roles: Role[], ...control: FitControl) => fitStudy(measuredStudy(select(table, roles)), "joint", ...control),

@@ -26,7 +26,10 @@ export function FreeRun({ model, source, stem }: { model: Held<Identified>; sour
     ];
     return all.filter(({ x }) => x.length > 0);
   }, [output]);
-  const isLinear = report.hidden === 0 ? ["No network did better than the linear model, so that is the model."] : [];
+  const verdicts = [
+    report.hidden === 0 && "No network did better than the linear model, so that is the model.",
+    model.error > model.linearError && "On these rows the linear model is the better one, so more rows are needed.",
+  ].filter((verdict) => verdict !== false);
 
   return (
     <div id="study">
@@ -34,10 +37,10 @@ export function FreeRun({ model, source, stem }: { model: Held<Identified>; sour
         <Figure id="study-error" label="Error of the free run" isHeadline>
           {percent(model.error)}
         </Figure>
-        <Figure id="study-linear" label="The linear model's">
+        <Figure id="study-linear" label="Error of a linear model">
           {percent(model.linearError)}
         </Figure>
-        <Figure id="study-expected" label="Expected by the fit">
+        <Figure id="study-expected" label="Estimated while fitting">
           {percent(report.heldOutError)}
         </Figure>
         <Figure id="study-order" label="States">
@@ -50,7 +53,7 @@ export function FreeRun({ model, source, stem }: { model: Held<Identified>; sour
           {seconds(model.seconds)}
         </Figure>
       </div>
-      <Notes source={source} notes={[howItIsHeldOut, ...isLinear, ...model.notes]} />
+      <Notes source={source} notes={[howItIsHeldOut, ...verdicts, ...model.notes]} />
       <Card title="Free run on the held-out rows">
         {curves.length > 1 && (
           <Select

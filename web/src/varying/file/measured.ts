@@ -3,6 +3,7 @@ import { columnOf, evenly, extentOf, mean, rowOf, thinned, times } from "../../s
 import { roundValueAt, type Span, shareOf, valueAt } from "../span.js";
 import { type Examination, mapPlaces, type Probe, type Study } from "../study.js";
 import { neighbourhoodOf, samePlace } from "./neighbourhood.js";
+import { withoutAdvice } from "./questions.js";
 import { noteOnRows, type Selection, tensorOf } from "./selection.js";
 
 const pointsInCurve = 160;
@@ -76,7 +77,13 @@ function examine(
         const rows = thinned(chosen, mostDots);
         return { x: rows.map((row) => columns[across]?.[row] as number), y: rows.map((row) => y[row] as number) };
       };
+      const asked = at.slice(parameter.length);
+      const bounds = model.interval(p, [asked], options);
+      const [value, low, high] = [model.predict(p, [asked], options), bounds.lower, bounds.upper].map(
+        ({ data }) => data[output] as number,
+      ) as [number, number, number];
       return {
+        point: { x: at[across] as number, value, low, high },
         x: { label: name, log },
         y: { label: names.outputNames[output] as string },
         model: { x, y: columnOf(model.predict(p, inputs, options), output) },
@@ -97,7 +104,7 @@ export function measuredStudy(selection: Selection): Study {
   const isUsable = (row: number) => gapsIn([...parameter, ...input], row) === 0 && gapsIn(output, row) < output.length;
   const all = times(rowCount, (row) => row);
   const rows = all.filter(isUsable);
-  if (rows.length === 0) throw new Error("Every row has an empty cell in one of the chosen columns.");
+  if (rows.length === 0) throw new Error("Every row lacks a number in one of the chosen columns.");
   const outputs = tensorOf(output, rows);
   return {
     names,
@@ -107,12 +114,12 @@ export function measuredStudy(selection: Selection): Study {
       ...examine(selection, rows, fitted, spans),
       notes: [
         ...noteOnRows(
-          "Skipped for empty cells",
+          "Skipped for cells without a number",
           all.filter((row) => !isUsable(row)),
           selection,
         ),
         ...noteOnRows(
-          "Used without their empty outputs",
+          "Used though an output is missing",
           rows.filter((row) => gapsIn(output, row) > 0),
           selection,
         ),
@@ -121,7 +128,7 @@ export function measuredStudy(selection: Selection): Study {
           fitted.report.outliers.map((i) => rows[i] as number),
           selection,
         ),
-        ...fitted.report.warnings,
+        ...fitted.report.warnings.map(withoutAdvice),
       ],
     }),
   };

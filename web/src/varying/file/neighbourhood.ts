@@ -1,11 +1,20 @@
 import { extentOf, rowOf } from "../../shared/numbers.js";
-import { type Span, shareOf } from "../span.js";
+import { distance, type Span, shareOf } from "../span.js";
 
 // Fewer rows at one place make no curve, so the nearest rows are shown instead.
 const fewestInCurve = 3;
 const nearestRows = 12;
-// As a share of the ranges: rows this near count as measured at the same place, as a set point jitters.
+// As shares of the ranges: a probe this near to some rows is at their place, and a set point jitters by at most so much.
 export const samePlace = 0.01;
+const widestJitter = 0.1;
+
+/** The radius of the rows around a set point: the widest that is parted from all other rows by more than itself. */
+function radiusOf(sorted: Float64Array): number | undefined {
+  if (sorted[fewestInCurve - 1] === 0) return 0;
+  return sorted.findLast(
+    (radius, k) => k >= fewestInCurve - 1 && radius <= widestJitter && (sorted[k + 1] ?? 1) > 2 * radius,
+  );
+}
 
 /** Finds the rows that were measured near a probe. `columns` are the parameters and then the inputs. */
 export function neighbourhoodOf(columns: number[][], spans: Span[], rows: number[]) {
@@ -22,12 +31,15 @@ export function neighbourhoodOf(columns: number[][], spans: Span[], rows: number
   }
   return (at: number[], ignored: number) => {
     const fromProbe = distancesFrom(at, ignored);
-    const [gap] = extentOf(fromProbe);
-    const place = rowOf(columns, rows[fromProbe.indexOf(gap)] as number).with(ignored, at[ignored] as number);
-    const fromPlace = distancesFrom(place, ignored);
-    const within = (limit: number) => rows.filter((_, k) => (fromPlace[k] as number) <= limit);
-    const curve = [0, samePlace].map(within).find(({ length }) => length >= fewestInCurve);
-    const near = curve ?? within(fromPlace.toSorted()[Math.min(nearestRows, rows.length) - 1] as number);
-    return { place, near, isThere: gap <= samePlace, isOneCurve: Boolean(curve) };
+    const nearest = rowOf(columns, rows[fromProbe.indexOf(extentOf(fromProbe)[0])] as number);
+    const fromNearest = distancesFrom(nearest, ignored);
+    const sorted = fromNearest.toSorted();
+    const radius = radiusOf(sorted);
+    const limit = radius ?? (sorted[Math.min(nearestRows, rows.length) - 1] as number);
+    const near = rows.filter((_, k) => (fromNearest[k] as number) <= limit);
+    const median = (column: number[]) =>
+      Float64Array.from(near, (row) => column[row] as number).sort()[near.length >> 1] as number;
+    const place = (radius ? columns.map(median) : nearest).with(ignored, at[ignored] as number);
+    return { place, near, isThere: distance(spans, place, at) <= samePlace, isOneCurve: radius !== undefined };
   };
 }

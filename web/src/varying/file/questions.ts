@@ -11,4 +11,4 @@ export const isQuestion = (error: unknown): error is Question => Object.hasOwn(O
 
 /** The library's messages end by telling a programmer which option to pass. A visitor has controls instead. */
 export const withoutAdvice = (message: string) =>
-  message.replace(/\. (Pass|Save the file as|Unless the file is) .*$|, or pass header: false\.$/, ".");
+  message.replace(/\. (Pass|Save the file as|Unless the file is|It may need more) .*$|, or pass header: false\.$/, ".");

@@ -51,7 +51,7 @@ export function recordsOf(selection: Selection) {
     notes: [
       ...(records.length > 1 ? [`The time column splits the rows into ${records.length} records.`] : []),
       ...noteOnRows(
-        "Skipped for empty cells",
+        "Skipped for cells without a number",
         all.filter((row) => hasGap([...parameter, ...input, ...output], row)),
         selection,
       ),

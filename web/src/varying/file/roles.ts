@@ -1,4 +1,5 @@
-import { extentOf, mean, rowOf, standardDeviation, times } from "../../shared/numbers.js";
+import { rowOf, times } from "../../shared/numbers.js";
+import { type Column, traitsOf } from "./traits.js";
 
 export type Role = "parameter" | "input" | "output" | "time" | "ignore";
 
@@ -11,37 +12,11 @@ export interface Layout {
 }
 
 const mostParameters = 8;
-// A setting's values each come at least so many times, on average. Rounded readings do too, in a long file, so a
-// setting also has at most so many times the root of the rows.
-const timesRepeated = 3;
-const rootsOfRows = 4;
 // With more rows than this for each combination of the settings, what is swept is not among them.
 const mostReplicates = 6;
-// A sweep goes one way in at least this share of its steps, and jumps back for the rest.
-const sweepShare = 0.7;
-// From row to row, a series moves on average by less than this share of its spread. Unrelated rows move by 1.1 times it.
-const smoothShare = 0.7;
+const runName = /^(?:run|record|experiment|trial|test|id)(?![a-z])/i;
 
-/** What a column's values tell of its role. */
-function traitsOf(name: string, all: number[], index: number) {
-  const values = all.filter(Number.isFinite);
-  const steps = values.slice(1).map((value, i) => value - (values[i] as number));
-  const share = (test: (step: number) => boolean) => mean(steps.map((step) => Number(test(step))));
-  const [rising, falling] = [share((step) => step > 0), share((step) => step < 0)];
-  const [low, high] = extentOf(values);
-  const distinct = new Set(values).size;
-  const jumpsBack = steps.some((step) => (rising > falling ? -step : step) > (high - low) / 2);
-  return {
-    ...{ name, index, distinct, values: all },
-    repeats: distinct <= Math.min(values.length / timesRepeated, rootsOfRows * Math.sqrt(values.length)),
-    changes: rising + falling,
-    isClock: rising === 1,
-    isRowNumber: index === 0 && share((step) => step === 1) === 1,
-    isSweep: Math.max(rising, falling) >= sweepShare && jumpsBack,
-    isSmooth: mean(steps.map(Math.abs)) < smoothShare * standardDeviation(values),
-  };
-}
-type Column = ReturnType<typeof traitsOf>;
+type Members = Partial<Record<Role, Column[]>>;
 
 /** How many different rows some columns have, without those that have a gap. */
 function combinationsOf(columns: Column[]): number {
@@ -54,19 +29,23 @@ function combinationsOf(columns: Column[]): number {
 const isSameQuantity = (a: Column, b: Column) => a.distinct === b.distinct && combinationsOf([a, b]) <= a.distinct;
 
 /** Tables are mostly written with the settings first, which repeat, and then what was measured. */
-function tableRoles(all: Column[]): Partial<Record<Role, Column[]>> {
-  const columns = all.filter(({ isRowNumber }) => !isRowNumber);
+function tableRoles(all: Column[]): Members {
+  const columns = all.filter(({ isRowNumber, isTime, isSweep }) => !isRowNumber && (!isTime || isSweep));
   const firstFree = columns.findIndex(({ repeats }) => !repeats);
-  const leading = columns.slice(0, firstFree < 0 ? -1 : firstFree);
-  const settings = leading.filter((column, i) => !leading.slice(0, i).some((other) => isSameQuantity(column, other)));
+  const candidates = firstFree === 0 ? columns.filter(({ repeats }) => repeats) : columns.slice(0, firstFree);
+  const settings = candidates.filter(
+    (column, i) => !candidates.slice(0, i).some((other) => isSameQuantity(column, other)),
+  );
   const free = firstFree < 0 ? columns.slice(-1) : columns.filter(({ repeats }) => !repeats);
 
-  // Scattered points: all but the last column say where.
+  // A single sweep; or scattered points, of which all but the last column say where.
   if (settings.length === 0)
-    return { parameter: columns.slice(0, -2), input: columns.slice(-2, -1), output: columns.slice(-1) };
+    return columns[0]?.isClock
+      ? { input: columns.slice(0, 1), output: columns.slice(1) }
+      : { parameter: columns.slice(0, -2), input: columns.slice(-2, -1), output: columns.slice(-1) };
   const fastest = settings.reduce((best, column) => (column.changes >= best.changes ? column : best));
   const isIdentified = fastest.values.length <= mostReplicates * combinationsOf(settings);
-  const isSwept = settings.length > 1 && (isIdentified || free.length < 2);
+  const isSwept = free.length < 2 || (settings.length > 1 && isIdentified);
   return isSwept
     ? { parameter: settings.filter((column) => column !== fastest), input: [fastest], output: free }
     : { parameter: settings, input: free.slice(0, 1), output: free.slice(1) };
@@ -75,31 +54,45 @@ function tableRoles(all: Column[]): Partial<Record<Role, Column[]>> {
 // "uEst" and "y_1" are such names, and "year" is not.
 const inputName = /^(?:[uU]|[iI]n(?:put)?)(?![a-z])/;
 const outputName = /^(?:[yY]|[oO]ut(?:put)?)(?![a-z])/;
-const timeName = /^(?:t|time)(?![a-z])|^timestamp/i;
 
 /** By control's own names, u and y, if the columns have them. Otherwise the last column answers the others. */
-function seriesRoles(all: Column[]): Partial<Record<Role, Column[]>> {
+function seriesRoles(all: Column[]): Members {
   const clock =
-    all.find(({ name, isClock, isSweep }) => timeName.test(name) && (isClock || isSweep)) ??
-    all.find(({ isClock }) => isClock);
-  const columns = all.filter((column) => column !== clock && !column.isRowNumber);
+    all.find(({ isTime, isClock, isSweep }) => isTime && (isClock || isSweep)) ?? all.find(({ isClock }) => isClock);
+  const others = all.filter((column) => column !== clock && !column.isRowNumber && !runName.test(column.name));
+  // What changes only where the clock starts again is a condition of each record.
+  const isRestart = (row: number) => (clock?.values[row] as number) < (clock?.values[row - 1] as number);
+  const parameter = others.filter(({ values }) =>
+    values.every((value, row) => row === 0 || value === values[row - 1] || isRestart(row)),
+  );
+  const columns = others.filter((column) => !parameter.includes(column));
   const time = clock ? [clock] : [];
   const output = columns.filter(({ name }) => outputName.test(name));
-  if (output.length === 0) return { time, input: columns.slice(0, -1), output: columns.slice(-1) };
+  if (output.length === 0) return { time, parameter, input: columns.slice(0, -1), output: columns.slice(-1) };
   const input = columns.filter((column) => !output.includes(column));
   // Pairs such as uFit and yFit, beside uTest and yTest, are separate experiments.
   const experiment = output[0]?.name.replace(outputName, "") ?? "";
   const partner = input.find(({ name }) => inputName.test(name) && name.replace(inputName, "") === experiment);
   const isPaired = partner && output.length > 1 && /[a-z]{3}/i.test(experiment);
-  return isPaired ? { time, input: [partner], output: output.slice(0, 1) } : { time, input, output };
+  return isPaired ? { time, input: [partner], output: output.slice(0, 1) } : { time, parameter, input, output };
+}
+
+function kindOf(columns: Column[], table: Members, series: Members): Kind {
+  const [swept, clock] = [table.input?.[0], series.time?.[0]];
+  if (swept?.isSweep && !swept.isTime && table.parameter?.length) return "table";
+  // Responses in time that nothing drives, each under its own conditions, are sweeps too.
+  if (clock?.isTime) return clock.isSweep && !series.input?.length ? "table" : "series";
+  const isOrdered = columns
+    .slice(0, -1)
+    .some(({ isRowNumber, isClock, isSweep }) => isSweep || (isClock && !isRowNumber));
+  return !isOrdered && series.output?.every(({ isSmooth }) => isSmooth) ? "series" : "table";
 }
 
 /** A first guess at the kind of file, and at the columns' roles in either kind. A column of text has no values. */
 export function guessLayouts(names: string[], values: (number[] | undefined)[]) {
-  const columns = names
-    .map((name, index) => traitsOf(name, values[index] ?? [], index))
-    .filter(({ distinct }) => distinct > 1);
-  function layoutOf(kind: Kind, chosen: Partial<Record<Role, Column[]>>): Layout {
+  const numeric = names.map((name, index) => traitsOf(name, values[index] ?? [], index));
+  const columns = numeric.filter(({ distinct }) => distinct > 1);
+  function layoutOf(kind: Kind, chosen: Members): Layout {
     const roles = names.map((): Role => "ignore");
     for (const [role, members] of Object.entries(chosen))
       for (const [i, { index }] of members.entries())
@@ -107,11 +100,10 @@ export function guessLayouts(names: string[], values: (number[] | undefined)[]) 
     return { kind, roles };
   }
   const [table, series] = [tableRoles(columns), seriesRoles(columns)];
-  const canBeTable = Boolean(table.parameter?.length && table.output?.length);
-  const hasSweep = columns.slice(0, -1).some(({ isSweep }) => isSweep);
-  const isSeries = !(canBeTable && hasSweep) && series.output?.every(({ isSmooth }) => isSmooth);
+  // A single sweep has one operating point, if a column says which.
+  if (!table.parameter?.length) table.parameter = numeric.filter(({ distinct }) => distinct === 1).slice(0, 1);
   const layouts = { table: layoutOf("table", table), series: layoutOf("series", series) };
-  return { layouts, kind: (isSeries ? "series" : "table") as Kind };
+  return { layouts, kind: kindOf(columns, table, series) };
 }
 
 const needed: Record<Kind, Role[]> = { table: ["parameter", "input", "output"], series: ["output"] };

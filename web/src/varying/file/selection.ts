@@ -16,9 +16,16 @@ export interface Selection extends Record<Exclude<Role, "ignore">, number[][]> {
 // What an instrument writes for a reading that it could not take, such as "overload" or "<0.1".
 const noReading = /^(\D*$|[<>])/;
 
-/** NaN stands for a cell that is empty, or holds no reading. */
+// Only with the year first is a date's order of day and month certain.
+const isoDate = /^\d{4}-\d\d-\d\d/;
+
+export const holdsDates = (cells: string[]) => isoDate.test(cells.find(Boolean) ?? "");
+
+/** NaN stands for a cell that is empty, or holds no reading. Dates become seconds. */
 export function readColumn(table: Table, index: number): number[] {
-  const isSkipped = table.text(index).map((cell) => noReading.test(cell));
+  const cells = table.text(index);
+  if (holdsDates(cells)) return cells.map((cell) => Date.parse(cell) / 1000);
+  const isSkipped = cells.map((cell) => noReading.test(cell));
   const skip = isSkipped.flatMap((skipped, row) => (skipped ? row : []));
   const values = table.select([index], { missing: "keep", skip }).data.values();
   return isSkipped.map((skipped) => (skipped ? Number.NaN : (values.next().value as number)));
