@@ -48,7 +48,15 @@ describe.runIf(findBrowser("chromium"))("a visitor's file in the demo", () => {
     await until("[role=alert]", "no rows of numbers");
     expect(await texts("#study")).toEqual([]);
 
+    const flawed = sweeps().map((row, i) => [...row, i === 7 ? "about 3" : i % 5]);
+    await upload("#csv", "flawed.csv", csvOf([...names, "z"], flawed));
+    await until("[role=alert]", 'Row 9, column "z"');
+    await until("#varying-status", "Check the columns");
+    await press("Fit");
+    await until("#notes", "flawed.csv");
+
     await upload("#csv", "first.csv", csvOf(names, sweeps()));
+    await until("#notes", "first.csv");
     await type("#point [type=number]", "3.25");
     await until("#point-note", "nearest measurements are at a 3.");
     await page.focus("#layer-0 input");

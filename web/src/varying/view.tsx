@@ -124,7 +124,9 @@ export function VaryingView({ query, change, isShown }: ViewProps) {
         class="card controls"
         onSubmit={(event) => {
           event.preventDefault();
-          if (job.status !== "running") job.restart();
+          if (job.status === "running") return;
+          if (isFile) upload.accept();
+          job.restart();
         }}
       >
         <div class="toolbar">

@@ -21,6 +21,8 @@ export function useUpload() {
   function waitingFor(): string | undefined {
     if (!file) return "Waiting for a file";
     if (error) return question ? "Waiting for your answer" : "The file could not be read";
+    // Without a column that was meant to be used, the guess at the others may be nonsense.
+    if (table?.faults.length && !chosen) return "Check the columns, and press Fit";
     return layout ? lackOf(layout) : "Reading…";
   }
 
@@ -31,6 +33,7 @@ export function useUpload() {
     waitingFor: waitingFor(),
     open: (file: File) => setState({ file, options: {} }),
     answer: (answer: CsvOptions) => setState({ file, options: { ...options, ...answer } }),
+    accept: () => setState({ file, options, chosen: layout }),
     setLayout: (chosen: Layout) => setState({ file, options, chosen }),
   };
 }
