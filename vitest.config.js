@@ -1,6 +1,11 @@
 import { defineConfig } from "vitest/config";
 
-const timeouts = { testTimeout: 180_000, hookTimeout: 300_000 };
+const common = {
+  testTimeout: 180_000,
+  hookTimeout: 300_000,
+  // The built package runs as Node runs it for users. Projects that differed in this would load two copies of it.
+  server: { deps: { external: [/\/dist\//] } },
+};
 
 export default defineConfig({
   test: {
@@ -13,13 +18,11 @@ export default defineConfig({
           include: ["tests/js/*.test.js"],
           setupFiles: ["tests/js/setup.js"],
           execArgv: ["--expose-gc"],
-          // The built package runs as Node runs it for users.
-          server: { deps: { external: [/\/dist\//] } },
-          ...timeouts,
+          ...common,
         },
       },
-      { test: { name: "package", include: ["tests/package/*.test.js"], ...timeouts } },
-      { test: { name: "browser", include: ["tests/browser/**/*.test.js", "tests/wasm/*.test.js"], ...timeouts } },
+      { test: { name: "package", include: ["tests/package/*.test.js"], ...common } },
+      { test: { name: "browser", include: ["tests/browser/**/*.test.js", "tests/wasm/*.test.js"], ...common } },
     ],
   },
 });
