@@ -11,7 +11,7 @@ const leastErrorPercent = 0.1;
 const colourOf = ({ number }: Run) => colourAt(number - 1);
 const errorOf = (accuracy = 0) => Math.max(100 * (1 - accuracy), leastErrorPercent);
 
-/** The figures of a run, as text. Each is undefined until it is known. */
+/** The figures of a run, as text. Each is a dash until it is known. */
 export function figuresOf(run: Run | undefined) {
   const [network, report] = [run?.versions.at(-1), run?.reports.at(-1)];
   const accuracy = network?.accuracy ?? run?.reports.findLast(({ completed }) => completed)?.testAccuracy;

@@ -1,6 +1,6 @@
 import type uPlot from "uplot";
 import { tickLabels } from "./format.js";
-import { extentOf, times } from "./numbers.js";
+import { clamp, extentOf, thinned, times } from "./numbers.js";
 
 export interface Axis {
   /** An axis without one is not drawn. */
@@ -39,7 +39,7 @@ function logTicks(low: number, high: number, most: number): number[] {
   if (high < 2 * low) {
     const step = 10 ** Math.floor(Math.log10(high - low)) / 2;
     const ticks = times(Math.ceil((high - low) / step) + 1, (i) => (Math.ceil(low / step) + i) * step);
-    return ticks.filter((tick, i) => tick <= high && i % Math.ceil(ticks.length / most) === 0);
+    return thinned(ticks, most).filter((tick) => tick <= high);
   }
   const digits = decades > most / 3 ? [1] : decades > 0.8 ? [1, 2, 5] : [1, 1.5, 2, 3, 4, 5, 7];
   return times(Math.ceil(decades) + 2, (i) => Math.floor(Math.log10(low)) + i)
@@ -73,7 +73,7 @@ export function axisOptions({ label, log, whole }: Axis, side: "x" | "y", length
         logTicks(
           low,
           high,
-          Math.max(2, Math.min(side === "x" ? width / spaceFor(high, 2 * high) - 1.5 : mostLogTicks, mostLogTicks)),
+          side === "x" ? clamp(width / spaceFor(high, 2 * high) - 1.5, 2, mostLogTicks) : mostLogTicks,
         ),
       filter: (_, ticks) => ticks,
     }),

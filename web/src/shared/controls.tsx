@@ -6,8 +6,8 @@ interface SelectProps<Key extends string> {
   label: string;
   name?: string;
   /** What each value is called. */
-  options: Record<Key, string> | string[];
-  value: Key | number;
+  options: Record<Key, string>;
+  value: Key;
   onChange(value: Key): void;
 }
 
@@ -24,6 +24,19 @@ export function Select<Key extends string>({ label, name, options, value, onChan
       </select>
     </label>
   );
+}
+
+interface ColumnProps extends Pick<SelectProps<string>, "label" | "name"> {
+  names: readonly string[];
+  value: number;
+  onChange(index: number): void;
+}
+
+/** Chooses a column by its place. With only one, there is nothing to choose. */
+export function ColumnSelect({ names, value, onChange, ...rest }: ColumnProps) {
+  if (names.length < 2) return null;
+  const options = Object.fromEntries(names.entries());
+  return <Select {...rest} options={options} value={`${value}`} onChange={(index) => onChange(Number(index))} />;
 }
 
 interface NumberProps {

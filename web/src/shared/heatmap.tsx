@@ -27,11 +27,15 @@ export function colourOf(value: number, { palette, range: [low, high] }: Require
   return palettes[palette][Math.round((levels - 1) * clamp((value - low) / (high - low), 0, 1))];
 }
 
+function rangeAboutZero(data: Tensor["data"]): [number, number] {
+  const largest = Math.max(...extentOf(data).map(Math.abs)) || 1;
+  return [-largest, largest];
+}
+
 /** One pixel for each value. */
 export function paint(canvas: HTMLCanvasElement, { shape, data }: Tensor, { palette, range }: Colouring) {
   const [height = 1, width = 1] = [1, ...shape].slice(-2);
-  const largest = Math.max(...extentOf(data).map(Math.abs)) || 1;
-  const colouring: Required<Colouring> = { palette, range: range ?? [-largest, largest] };
+  const colouring: Required<Colouring> = { palette, range: range ?? rangeAboutZero(data) };
   const image = new ImageData(width, height);
   for (let i = 0; i < width * height; i++) {
     const colour = colourOf(data[i] as number, colouring);

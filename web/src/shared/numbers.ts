@@ -18,6 +18,9 @@ export const clamp = (value: number, low: number, high: number) => Math.min(Math
 
 export const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;
 
+/** Of an even number of values, the upper of the two in the middle. */
+export const median = (values: number[]) => Float64Array.from(values).sort()[values.length >> 1] as number;
+
 export const rootMeanSquare = (values: number[]) => Math.sqrt(mean(values.map((value) => value ** 2)));
 
 export function standardDeviation(values: number[]): number {

@@ -30,6 +30,8 @@ export const colours = {
 const palette = Object.values(colours);
 export const colourAt = (index: number) => palette[index % palette.length] as string;
 
+export const outlierMarks = { name: "Outliers, left out", style: "crosses", colour: colours.red } as const;
+
 // In CSS pixels.
 const radii = { dot: 3, crowdedDot: 1.5, filledDot: 4.5, ring: 8, cross: 5 };
 const overhang = 10;

@@ -1,9 +1,9 @@
 import { Chart } from "../shared/chart.js";
-import { Alert, Card, Select } from "../shared/controls.js";
+import { Alert, Card, ColumnSelect } from "../shared/controls.js";
 import type { Held } from "../shared/engine.js";
 import { digitsFor, percent, rounded } from "../shared/format.js";
 import { useAnswer } from "../shared/requests.js";
-import { colours, type Series } from "../shared/series.js";
+import { colours, outlierMarks, type Series } from "../shared/series.js";
 import type { Fit, Reduced } from "./fit.js";
 import { Plane } from "./plane.js";
 import { ValueSlider } from "./sliders.js";
@@ -21,7 +21,7 @@ function seriesOf({ model, interval, point, dots, outliers, areDotsHere }: Respo
       colour: areDotsHere ? colours.orange : colours.grey,
     },
     point && { x: [point.x], y: [point.value], style: "ring", colour: colours.blue },
-    outliers && { ...outliers, name: "Outliers, left out", style: "crosses", colour: colours.red },
+    outliers && { ...outliers, ...outlierMarks },
   ];
   return all.filter((series): series is Series => Boolean(series?.x.length));
 }
@@ -49,9 +49,13 @@ export function Probing({ fit, model, isStale, isSimulated, probe, onProbe }: Pr
   const mapped = parameters.slice(0, 2);
   const hasSlider = (column: number) => !isSimulated || column < parameters.length;
 
-  const ofModel = async <Value,>(asking: Promise<Value>) => ({ ...(await asking), of: model });
-  const map = useAnswer(() => ofModel(model.remote.map(probe)), [model, `${at.slice(mapped.length)}`, across, output]);
-  const response = useAnswer(() => ofModel(model.remote.respond(probe)), [model, `${at}`, across, output]);
+  // The map spans its own two parameters and the x axis, so moving along those does not change it.
+  const held = at.with(parameters.length + across, 0).slice(mapped.length);
+  const map = useAnswer(() => model.remote.map(probe), [model, `${held}`, across, output]);
+  const response = useAnswer(
+    async () => ({ ...(await model.remote.respond(probe)), of: model }),
+    [model, `${at}`, across, output],
+  );
   const shown = response.last;
   const nearest = shown?.nearest;
   const places = spans.flatMap(({ name }, i) => (nearest?.[i] !== at[i] ? `${name} ${nearest?.[i]}` : []));
@@ -77,24 +81,22 @@ export function Probing({ fit, model, isStale, isSimulated, probe, onProbe }: Pr
       </Card>
       <Card title="Response at that point" isStale={isStale || shown?.of !== model}>
         <div class="toolbar">
-          {!isSimulated && names.outputNames.length > 1 && (
-            <Select
+          {!isSimulated && (
+            <ColumnSelect
               name="output"
               label="Output"
-              options={[...names.outputNames]}
+              names={names.outputNames}
               value={output}
-              onChange={(value) => onProbe({ output: Number(value) })}
+              onChange={(output) => onProbe({ output })}
             />
           )}
-          {inputs.length > 1 && (
-            <Select
-              name="across"
-              label="On the x axis"
-              options={[...names.inputNames]}
-              value={across}
-              onChange={(value) => onProbe({ across: Number(value) })}
-            />
-          )}
+          <ColumnSelect
+            name="across"
+            label="On the x axis"
+            names={names.inputNames}
+            value={across}
+            onChange={(across) => onProbe({ across })}
+          />
         </div>
         {shown && <Chart id="curve-chart" x={shown.x} y={shown.y} series={seriesOf(shown, isSimulated)} height={260} />}
         <Alert error={response.error} />

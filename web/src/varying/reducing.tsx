@@ -1,6 +1,6 @@
 import { useMemo, useState } from "preact/hooks";
 import { Chart } from "../shared/chart.js";
-import { Card, Select } from "../shared/controls.js";
+import { Card, ColumnSelect } from "../shared/controls.js";
 import type { Held } from "../shared/engine.js";
 import { count, percent } from "../shared/format.js";
 import { colourAt, colours, type Series } from "../shared/series.js";
@@ -92,12 +92,7 @@ export function LayerRanks({ fit, model, isStale, layer, ranks, onRanks }: Layer
         </div>
         <div>
           {!showsAll && (
-            <Select
-              label="Functions of"
-              options={[...fit.names.names]}
-              value={chosen}
-              onChange={(axis) => setChosen(Number(axis))}
-            />
+            <ColumnSelect label="Functions of" names={fit.names.names} value={chosen} onChange={setChosen} />
           )}
           {functionCharts}
         </div>

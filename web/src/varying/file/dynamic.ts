@@ -45,13 +45,12 @@ export async function identify(selection: Selection, ...[signal, onProgress]: Fi
   const fittedRows = splits.flatMap(({ fitted }) => fitted);
   const heldOutRows = splits.flatMap(({ heldOut }) => heldOut);
   const outliers = new Set(model.report.outliers.map((step) => fittedRows[step] as number));
-  const soundValues = (column: number[]) =>
-    fittedRows.flatMap((row) => (outliers.has(row) || Number.isNaN(column[row]) ? [] : (column[row] as number)));
-  for (const column of output) {
-    const [low, high] = extentOf(soundValues(column));
-    const isWild = (row: number) => Math.abs((column[row] as number) - (low + high) / 2) > wildRanges * (high - low);
-    for (const row of heldOutRows.filter(isWild)) outliers.add(row);
+  /** The held-out rows that lie over so many times a column's fitted range from the middle of that range. */
+  function heldOutBeyond(column: number[], ranges: number): number[] {
+    const [low, high] = extentOf(fittedRows.flatMap((row) => (outliers.has(row) ? [] : (column[row] as number))));
+    return heldOutRows.filter((row) => Math.abs((column[row] as number) - (low + high) / 2) > ranges * (high - low));
   }
+  for (const column of output) for (const row of heldOutBeyond(column, wildRanges)) outliers.add(row);
   const sound = output.map((column) => column.map((value, row) => (outliers.has(row) ? Number.NaN : value)));
   const spreads = sound.map((column) => standardDeviation(column.filter(Number.isFinite)) || 1);
 
@@ -73,7 +72,8 @@ export async function identify(selection: Selection, ...[signal, onProgress]: Fi
     );
     return { columns, error: rootMeanSquare(misses) };
   }
-  const [ownRun, linearRun] = [runFree(model), runFree(linear)];
+  const ownRun = runFree(model);
+  const linearRun = linear === model ? ownRun : runFree(linear);
   if (linear !== model) linear.dispose();
 
   // The row before each stretch has no run, so it parts the lines.
@@ -87,10 +87,8 @@ export async function identify(selection: Selection, ...[signal, onProgress]: Fi
   });
   const driverNames = [...names.names, ...names.inputNames];
   const strayed = [...parameter, ...input].flatMap((column, i) => {
-    const [low, high] = extentOf(soundValues(column));
-    const isOutside = (row: number) => Math.abs((column[row] as number) - (low + high) / 2) > (high - low) / 2;
     const sentence = `In many held-out rows, ${driverNames[i]} lies outside the range that was fitted.`;
-    return heldOutRows.filter(isOutside).length > strayShare * heldOutRows.length ? sentence : [];
+    return heldOutBeyond(column, 1 / 2).length > strayShare * heldOutRows.length ? sentence : [];
   });
   const firstRow = fittedRows.find((row) => !outliers.has(row)) ?? 0;
 

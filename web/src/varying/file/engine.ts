@@ -7,7 +7,7 @@ import { identify } from "./dynamic.js";
 import { measuredStudy } from "./measured.js";
 import { type Question, withoutAdvice } from "./questions.js";
 import { guessLayouts, type Role } from "./roles.js";
-import { holdsDates, readColumn, select } from "./selection.js";
+import { readColumn, select } from "./selection.js";
 
 // Each column gets a control.
 const mostColumns = 100;
@@ -15,10 +15,10 @@ const mostColumns = 100;
 const mostCells = 1e7;
 
 /** A column's numbers. One of text has none, and one of numbers with a flaw has that instead. */
-function tryColumn(table: Table, index: number): { values?: number[]; fault?: string } {
+function tryColumn(table: Table, index: number): { values?: number[]; holdsDates?: boolean; fault?: string } {
   try {
-    const values = readColumn(table, index);
-    return values.some(Number.isFinite) ? { values } : {};
+    const column = readColumn(table, index);
+    return column.values.some(Number.isFinite) ? column : {};
   } catch (error) {
     if (error instanceof AmbiguousCsvError || !(error instanceof FormatError)) throw error;
     return table.numericColumns.includes(table.columns[index] as string) ? { fault: error.message } : {};
@@ -33,6 +33,12 @@ async function read(file: File, options: CsvOptions) {
       `It has ${count(columns.length)} columns and ${count(rowCount)} rows. This page takes at most ${mostColumns} columns and ${count(mostCells)} cells.`,
     );
   const tried = columns.map((_, index) => tryColumn(table, index));
+  const selected = (roles: Role[]) =>
+    select(
+      table,
+      tried.map(({ values }) => values),
+      roles,
+    );
   return proxy({
     summary: {
       columns,
@@ -41,13 +47,13 @@ async function read(file: File, options: CsvOptions) {
       faults: [...new Set(tried.flatMap(({ fault }) => fault ?? []))],
       isUsable: tried.map(({ values }) => Boolean(values)),
       ...guessLayouts(
-        columns.map((name, index) => (holdsDates(table.text(index)) ? "time" : name)),
+        columns.map((name, index) => (tried[index]?.holdsDates ? "time" : name)),
         // A column that is mostly empty can be chosen, but is not guessed.
         tried.map(({ values }) => ((values?.filter(Number.isFinite).length ?? 0) > rowCount / 2 ? values : undefined)),
       ),
     },
-    fit: (roles: Role[], ...control: FitControl) => fitStudy(measuredStudy(select(table, roles)), "joint", ...control),
-    identify: (roles: Role[], ...control: FitControl) => identify(select(table, roles), ...control),
+    fit: (roles: Role[], ...control: FitControl) => fitStudy(measuredStudy(selected(roles)), "joint", ...control),
+    identify: (roles: Role[], ...control: FitControl) => identify(selected(roles), ...control),
   });
 }
 

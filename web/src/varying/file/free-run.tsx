@@ -1,10 +1,10 @@
 import { useMemo, useState } from "preact/hooks";
 import { Chart } from "../../shared/chart.js";
-import { Card, Figure, Notes, Select } from "../../shared/controls.js";
+import { Card, ColumnSelect, Figure, Notes } from "../../shared/controls.js";
 import { Downloads } from "../../shared/downloads.js";
 import type { Held } from "../../shared/engine.js";
 import { count, percent, seconds } from "../../shared/format.js";
-import { colours, type Series } from "../../shared/series.js";
+import { colours, outlierMarks, type Series } from "../../shared/series.js";
 import { seriesSnippets } from "../snippets.js";
 import type { Identified } from "./dynamic.js";
 
@@ -22,7 +22,7 @@ export function FreeRun({ model, source, stem }: { model: Held<Identified>; sour
       { ...measured, name: "Measured", colour: colours.orange },
       { ...linear, name: "Linear model", style: "dashed", colour: colours.grey },
       { ...model, name: "Model", colour: colours.blue },
-      { ...outliers, name: "Outliers, left out", style: "crosses", colour: colours.red },
+      { ...outliers, ...outlierMarks },
     ];
     return all.filter(({ x }) => x.length > 0);
   }, [output]);
@@ -55,15 +55,7 @@ export function FreeRun({ model, source, stem }: { model: Held<Identified>; sour
       </div>
       <Notes source={source} notes={[howItIsHeldOut, ...verdicts, ...model.notes]} />
       <Card title="Free run on the held-out rows">
-        {curves.length > 1 && (
-          <Select
-            name="output"
-            label="Output"
-            options={[...call.outputNames]}
-            value={output}
-            onChange={(value) => setOutput(Number(value))}
-          />
-        )}
+        <ColumnSelect name="output" label="Output" names={call.outputNames} value={output} onChange={setOutput} />
         <Chart
           id="run-chart"
           x={{ label: "Row of the file", whole: true }}

@@ -1,4 +1,4 @@
-import { extentOf, rowOf } from "../../shared/numbers.js";
+import { extentOf, median, rowOf } from "../../shared/numbers.js";
 import { distance, type Span, shareOf } from "../span.js";
 
 // Fewer rows at one place make no curve, so the nearest rows are shown instead.
@@ -37,9 +37,8 @@ export function neighbourhoodOf(columns: number[][], spans: Span[], rows: number
     const radius = radiusOf(sorted);
     const limit = radius ?? (sorted[Math.min(nearestRows, rows.length) - 1] as number);
     const near = rows.filter((_, k) => (fromNearest[k] as number) <= limit);
-    const median = (column: number[]) =>
-      Float64Array.from(near, (row) => column[row] as number).sort()[near.length >> 1] as number;
-    const place = (radius ? columns.map(median) : nearest).with(ignored, at[ignored] as number);
+    const middleOf = (column: number[]) => median(near.map((row) => column[row] as number));
+    const place = (radius ? columns.map(middleOf) : nearest).with(ignored, at[ignored] as number);
     return { place, near, isThere: distance(spans, place, at) <= samePlace, isOneCurve: radius !== undefined };
   };
 }

@@ -1,4 +1,4 @@
-import { rowOf, times } from "../../shared/numbers.js";
+import { median, rowOf, times } from "../../shared/numbers.js";
 import { noteOnRows, type Selection } from "./selection.js";
 
 // A record must leave some steps both to fit and to hold out.
@@ -29,8 +29,7 @@ export function recordsOf(selection: Selection) {
 
   const clock = time[0] ?? all;
   const steps = all.map((row) => (clock[row] as number) - (clock[row - 1] as number));
-  const forward = Float64Array.from(steps.filter((step) => step > 0)).sort();
-  const usual = forward[forward.length >> 1] as number;
+  const usual = median(steps.filter((step) => step > 0));
   const starts = all.filter(
     (row) => row === 0 || (steps[row] as number) < 0 || (steps[row] as number) > longestGap * usual,
   );

@@ -19,22 +19,22 @@ const noReading = /^(\D*$|[<>])/;
 // Only with the year first is a date's order of day and month certain.
 const isoDate = /^\d{4}-\d\d-\d\d/;
 
-export const holdsDates = (cells: string[]) => isoDate.test(cells.find(Boolean) ?? "");
-
 /** NaN stands for a cell that is empty, or holds no reading. Dates become seconds. */
-export function readColumn(table: Table, index: number): number[] {
+export function readColumn(table: Table, index: number): { values: number[]; holdsDates?: boolean } {
   const cells = table.text(index);
-  if (holdsDates(cells)) return cells.map((cell) => Date.parse(cell) / 1000);
+  if (isoDate.test(cells.find(Boolean) ?? ""))
+    return { values: cells.map((cell) => Date.parse(cell) / 1000), holdsDates: true };
   const isSkipped = cells.map((cell) => noReading.test(cell));
   const skip = isSkipped.flatMap((skipped, row) => (skipped ? row : []));
-  const values = table.select([index], { missing: "keep", skip }).data.values();
-  return isSkipped.map((skipped) => (skipped ? Number.NaN : (values.next().value as number)));
+  const numbers = table.select([index], { missing: "keep", skip }).data.values();
+  return { values: isSkipped.map((skipped) => (skipped ? Number.NaN : (numbers.next().value as number))) };
 }
 
-export function select(table: Table, roles: Role[]): Selection {
+/** `values` are those of each column that has any. Only such a column can be given a role. */
+export function select(table: Table, values: (number[] | undefined)[], roles: Role[]): Selection {
   const indicesOf = (role: Role) => roles.flatMap((each, index) => (each === role ? index : []));
   const namesOf = (role: Role) => indicesOf(role).map((index) => table.columns[index] as string);
-  const read = (role: Role) => indicesOf(role).map((index) => readColumn(table, index));
+  const read = (role: Role) => indicesOf(role).map((index) => values[index] as number[]);
   return {
     names: { names: namesOf("parameter"), inputNames: namesOf("input"), outputNames: namesOf("output") },
     ...{ parameter: read("parameter"), input: read("input"), output: read("output"), time: read("time") },
@@ -52,7 +52,7 @@ export function tensorOf(columns: number[][], rows: number[]): Tensor<Float64Arr
   return { shape: [rows.length, width], data };
 }
 
-/** A sentence such as "Skipped for an empty cell: 2 rows (8, 31).", or none if there are no such rows. */
+/** A sentence such as "Left out as outliers: 2 rows (8, 31).", or none if there are no such rows. */
 export function noteOnRows(what: string, rows: number[], { rowNumber }: Selection): string[] {
   const numbers = rows.slice(0, mostRowsListed).map(rowNumber).join(", ");
   const which =
